@@ -1,0 +1,207 @@
+//! The node hierarchy: surveyed against the limits first, and only then laid out.
+
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+
+use super::accessor::Elements;
+use super::buffers::Buffers;
+use super::document::{Document, Instancing, Node, Whole, entry};
+use super::primitive::{self, Geometry};
+use super::within;
+use crate::level::{Builder, Parsed};
+
+const MAX_DEPTH: usize = 256;
+
+pub(super) fn lay_out(
+    document: &Document,
+    buffers: &Buffers<'_>,
+    builder: &mut Builder,
+) -> Parsed<()> {
+    let mut walk = Walk {
+        document,
+        buffers,
+        builder,
+        visits: vec![Visit::NotYet; document.nodes.len()],
+        mesh_triangles: vec![None; document.meshes.len()],
+        geometry: vec![None; document.meshes.len()],
+    };
+    let roots = walk.roots()?;
+    let mut total = 0u64;
+    for &root in &roots {
+        total = total.saturating_add(walk.survey(root, 1)?.triangles);
+    }
+    walk.builder.expect_triangles(total)?;
+    roots.iter().try_for_each(|root| walk.place(root.0, DAffine3::IDENTITY))
+}
+
+/// A node and all below it.
+#[derive(Clone, Copy)]
+struct Subtree {
+    triangles: u64,
+    height: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Visit {
+    NotYet,
+    Open,
+    Done(Subtree),
+}
+
+struct Walk<'a> {
+    document: &'a Document,
+    buffers: &'a Buffers<'a>,
+    builder: &'a mut Builder,
+    visits: Vec<Visit>,
+    mesh_triangles: Vec<Option<u64>>,
+    geometry: Vec<Option<Geometry>>,
+}
+
+impl Walk<'_> {
+    /// The default scene's nodes or, in a file with no scene, those that have no parent.
+    fn roots(&mut self) -> Parsed<Vec<Whole>> {
+        let Document { scene, scenes, nodes, .. } = self.document;
+        if scenes.len() > 1 {
+            let (index, count) = (scene.unwrap_or_default().0, scenes.len());
+            self.builder.note(&format!("of {count} scenes, only scenes[{index}] is read"));
+        }
+        if scene.is_some() || !scenes.is_empty() {
+            return Ok(entry(scenes, scene.unwrap_or_default(), "scenes")?.nodes.clone());
+        }
+        let mut is_root = vec![true; nodes.len()];
+        for (index, node) in nodes.iter().enumerate() {
+            // A cycle has no root, and would otherwise vanish without a word.
+            self.survey(Whole(index), 1)?;
+            node.children.iter().for_each(|child| is_root[child.0] = false);
+        }
+        Ok((0..nodes.len()).filter(|&index| is_root[index]).map(Whole).collect())
+    }
+
+    /// Visits each node once, however many parents it has.
+    fn survey(&mut self, index: Whole, depth: usize) -> Parsed<Subtree> {
+        let node = entry(&self.document.nodes, index, "nodes")?;
+        let Whole(index) = index;
+        let too_deep =
+            || format!("nodes[{index}]: the node depth is over the limit of {MAX_DEPTH}");
+        match self.visits[index] {
+            Visit::Open => return Err(format!("nodes[{index}] is its own ancestor: a cycle")),
+            Visit::Done(known) if depth + known.height - 1 <= MAX_DEPTH => return Ok(known),
+            Visit::NotYet if depth <= MAX_DEPTH => self.visits[index] = Visit::Open,
+            _ => return Err(too_deep()),
+        }
+        let triangles = within("nodes", index, || self.own_triangles(node))?;
+        let mut subtree = Subtree { triangles, height: 1 };
+        for &child in &node.children {
+            within("nodes", index, || entry(&self.document.nodes, child, "nodes"))?;
+            let below = self.survey(child, depth + 1)?;
+            subtree.triangles = subtree.triangles.saturating_add(below.triangles);
+            subtree.height = subtree.height.max(below.height + 1);
+        }
+        self.visits[index] = Visit::Done(subtree);
+        Ok(subtree)
+    }
+
+    fn own_triangles(&mut self, node: &Node) -> Parsed<u64> {
+        let Some(index) = node.mesh else { return Ok(0) };
+        let mesh = entry(&self.document.meshes, index, "meshes")?;
+        if node.skin.is_some() {
+            self.builder.note("skinned meshes are taken as they are stored, without their pose");
+        }
+        let each = match self.mesh_triangles[index.0] {
+            Some(known) => known,
+            None => {
+                within("meshes", index.0, || primitive::count(self.document, mesh, self.builder))?
+            }
+        };
+        self.mesh_triangles[index.0] = Some(each);
+        let instancing = node.extensions.instancing.as_ref();
+        let copies = instancing.map_or(Ok(1), |list| instance_count(self.document, list))?;
+        Ok(each.saturating_mul(copies as u64))
+    }
+
+    /// The survey has checked every index that this follows.
+    fn place(&mut self, index: usize, parent: DAffine3) -> Parsed<()> {
+        if matches!(self.visits[index], Visit::Done(Subtree { triangles: 0, .. })) {
+            return Ok(());
+        }
+        let node = &self.document.nodes[index];
+        let world = parent * within("nodes", index, || local_transform(node))?;
+        if let Some(Whole(mesh)) = node.mesh.filter(|mesh| self.mesh_triangles[mesh.0] != Some(0)) {
+            within("nodes", index, || self.place_mesh(node, mesh, world))?;
+        }
+        node.children.iter().try_for_each(|child| self.place(child.0, world))
+    }
+
+    fn place_mesh(&mut self, node: &Node, mesh: usize, world: DAffine3) -> Parsed<()> {
+        let (document, buffers) = (self.document, self.buffers);
+        let geometry = match &mut self.geometry[mesh] {
+            Some(known) => known,
+            empty => empty.insert(within("meshes", mesh, || {
+                Geometry::read(document, buffers, &document.meshes[mesh])
+            })?),
+        };
+        let Some(instancing) = &node.extensions.instancing else {
+            return add_copy(self.builder, geometry, world);
+        };
+        let accessor = |name: &str| instancing.attributes.get(name).copied();
+        let vectors = |name| accessor(name).map(|at| Elements::<3>::new(document, buffers, at));
+        let (translations, scales) =
+            (vectors("TRANSLATION").transpose()?, vectors("SCALE").transpose()?);
+        let rotations =
+            accessor("ROTATION").map(|at| Elements::<4>::new(document, buffers, at)).transpose()?;
+        for at in 0..instance_count(document, instancing)? {
+            within("instances", at, || {
+                let local = compose(
+                    translations.as_ref().map(|list| list.get(at)),
+                    rotations.as_ref().map(|list| list.get(at)),
+                    scales.as_ref().map(|list| list.get(at)),
+                )?;
+                add_copy(self.builder, geometry, world * local)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn instance_count(document: &Document, instancing: &Instancing) -> Parsed<usize> {
+    let mut agreed = None;
+    for &index in instancing.attributes.values() {
+        let count = entry(&document.accessors, index, "accessors")?.count.0;
+        let first = *agreed.get_or_insert(count);
+        if first != count {
+            return Err(format!("its instance attributes differ in count: {first} and {count}"));
+        }
+    }
+    Ok(agreed.unwrap_or(1))
+}
+
+fn local_transform(node: &Node) -> Parsed<DAffine3> {
+    match &node.matrix {
+        Some(columns) => Ok(DAffine3::from_mat4(DMat4::from_cols_array(columns))),
+        None => compose(node.translation, node.rotation, node.scale),
+    }
+}
+
+fn compose(
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+) -> Parsed<DAffine3> {
+    let rotation = rotation.map_or(DVec4::W, DVec4::from).try_normalize();
+    Ok(DAffine3::from_scale_rotation_translation(
+        scale.map_or(DVec3::ONE, DVec3::from),
+        DQuat::from_vec4(rotation.ok_or("its rotation is zero or not finite")?),
+        translation.map_or(DVec3::ZERO, DVec3::from),
+    ))
+}
+
+fn add_copy(builder: &mut Builder, geometry: &Geometry, world: DAffine3) -> Parsed<()> {
+    let first = builder.vertices.len() as u32;
+    for vertex in &geometry.vertices {
+        builder.vertex(world.transform_point3(vertex.as_dvec3()))?;
+    }
+    // A mirror turns faces inside out, and floors are told from ceilings by their fronts.
+    let order = if world.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+    let placed = |triangle: &[u32; 3]| order.map(|corner| first + triangle[corner]);
+    builder.triangles.extend(geometry.triangles.iter().map(placed));
+    Ok(())
+}

@@ -1,0 +1,180 @@
+//! Where an agent can stand, and where it can go from there.
+
+use fastrand::Rng;
+use glam::{DVec3, Vec2, Vec3};
+use tickproof_math::triangle::blocks;
+use tickproof_spec::Mesh;
+
+use super::EYE_HEIGHT;
+use super::tree::Tree;
+use crate::Bounds;
+
+const HEADROOM: f32 = 1.8;
+
+/// The most that an agent climbs or drops in one stride.
+const STEP_HEIGHT: f32 = 0.5;
+
+/// An agent stops this far short of a wall.
+const BODY_RADIUS: f32 = 0.2;
+
+/// Surfaces closer in height than this count as one.
+const FLUSH: f32 = 0.02;
+
+/// How far below the floor the underside of a solid that stands on it is looked for.
+const FOOTING_DEPTH: f32 = 2.0;
+
+/// Spots tried to measure the floor, and to find one for an agent.
+const SURVEY_TRIES: usize = 4096;
+const PLACING_TRIES: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Ground {
+    tree: Tree,
+    /// 1 if floors wind counter-clockwise from above, and −1 if clockwise.
+    winding: f64,
+    /// The triangles that are level enough, each with the area of all up to it.
+    floors: Vec<(u32, f64)>,
+    /// The surveyed spots that had room. Empty if there is no floor.
+    known_spots: Vec<Vec3>,
+}
+
+/// Where a triangle meets a vertical line.
+#[derive(Clone, Copy)]
+pub(super) struct Surface {
+    height: f32,
+    faces_up: bool,
+    is_floor: bool,
+}
+
+impl Ground {
+    /// Agents are placed only on the first `candidates` triangles, but all are in their way.
+    pub(super) fn new(mesh: Mesh, candidates: usize) -> Self {
+        let (floors, known_spots) = Default::default();
+        let mut ground = Self { tree: Tree::new(mesh), winding: 1.0, floors, known_spots };
+        for winding in [1.0, -1.0] {
+            ground.winding = winding;
+            ground.survey(candidates);
+            if !ground.floors.is_empty() {
+                break;
+            }
+        }
+        ground
+    }
+
+    fn survey(&mut self, candidates: usize) {
+        let mut total = 0.0;
+        for (corners, index) in self.tree.mesh().triangles().take(candidates).zip(0..) {
+            let normal = self.normal(corners);
+            if is_level(normal) {
+                total += normal.length() / 2.0;
+                self.floors.push((index, total));
+            }
+        }
+        let (mut random, mut column) = (Rng::with_seed(0), Vec::new());
+        let spots = (0..SURVEY_TRIES).filter_map(|_| self.try_spot(&mut random, &mut column));
+        self.known_spots = spots.collect();
+    }
+
+    pub(super) fn floor_area(&self) -> Option<f64> {
+        let share = self.known_spots.len() as f64 / SURVEY_TRIES as f64;
+        Some(self.floors.last()?.1 * share).filter(|_| share > 0.0)
+    }
+
+    /// A place for an agent's feet. `column` is scratch space.
+    pub(super) fn spot(&self, random: &mut Rng, column: &mut Vec<Surface>) -> Vec3 {
+        if self.known_spots.is_empty() {
+            let bounds = self.tree.bounds();
+            return bounds.min
+                + bounds.size() * Vec3::new(random.f32(), random.f32(), random.f32());
+        }
+        (0..PLACING_TRIES).find_map(|_| self.try_spot(random, column)).unwrap_or_else(|| {
+            self.known_spots[random.u32(..self.known_spots.len() as u32) as usize]
+        })
+    }
+
+    fn try_spot(&self, random: &mut Rng, column: &mut Vec<Surface>) -> Option<Vec3> {
+        let area = random.f64() * self.floors.last()?.1;
+        let floor = self.floors.get(self.floors.partition_point(|floor| floor.1 < area))?;
+        let [a, b, c] = self.tree.mesh().triangle(floor.0 as usize);
+        let (u, v) = (random.f32(), random.f32());
+        let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
+        let spot = a + (b - a) * u + (c - a) * v;
+        self.probe(spot.truncate(), spot.z - FOOTING_DEPTH, f32::INFINITY, column);
+        (has_headroom(column, spot.z) && !is_inside_solid(column, spot.z)).then_some(spot)
+    }
+
+    /// Where the feet come down after `length` metres along the unit vector `heading`, unless a
+    /// wall, a drop or a low ceiling is in the way.
+    pub(super) fn stride(
+        &self,
+        from: Vec3,
+        heading: Vec2,
+        length: f32,
+        column: &mut Vec<Surface>,
+    ) -> Option<Vec3> {
+        let over = from.truncate() + heading * length;
+        if self.known_spots.is_empty() {
+            let to = over.extend(from.z);
+            return self.tree.bounds().touches(&Bounds::of([to])).then_some(to);
+        }
+        self.probe(over, from.z - STEP_HEIGHT, from.z + STEP_HEIGHT + HEADROOM, column);
+        let reachable = |s: &&Surface| s.is_floor && (s.height - from.z).abs() <= STEP_HEIGHT;
+        let height = column.iter().filter(reachable).map(|s| s.height).reduce(f32::max)?;
+        if !has_headroom(column, height) {
+            return None;
+        }
+        let ahead = (over + heading * BODY_RADIUS).extend(height);
+        let lines = [STEP_HEIGHT, EYE_HEIGHT].map(|up| [from + Vec3::Z * up, ahead + Vec3::Z * up]);
+        let mut blocked = false;
+        self.tree.for_each_near(&Bounds::of(lines.into_iter().flatten()), |_, corners| {
+            blocked = blocked || lines.iter().any(|&[start, end]| blocks(corners, start, end));
+        });
+        (!blocked).then_some(over.extend(height))
+    }
+
+    /// Lists the surfaces over a point: all from `low` to `high`, and perhaps others.
+    fn probe(&self, at: Vec2, low: f32, high: f32, column: &mut Vec<Surface>) {
+        column.clear();
+        let region = Bounds { min: at.extend(low), max: at.extend(high) };
+        self.tree.for_each_near(&region, |_, corners| {
+            let [a, b, c] = corners.map(|corner| corner.truncate().as_dvec2() - at.as_dvec2());
+            let weights = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
+            let weights = weights / weights.element_sum();
+            if weights.is_finite() && weights.min_element() >= 0.0 {
+                let height = weights.dot(corners.map(|corner| f64::from(corner.z)).into()) as f32;
+                let normal = self.normal(corners);
+                column.push(Surface {
+                    height,
+                    faces_up: normal.z > 0.0,
+                    is_floor: is_level(normal),
+                });
+            }
+        });
+    }
+
+    /// As long as twice the triangle's area.
+    fn normal(&self, corners: [Vec3; 3]) -> DVec3 {
+        let [a, b, c] = corners.map(|corner| corner.as_dvec3());
+        (b - a).cross(c - a) * self.winding
+    }
+}
+
+/// Whether a face looks up, and slopes by under 45°.
+fn is_level(normal: DVec3) -> bool {
+    normal.z > normal.truncate().length()
+}
+
+fn has_headroom(column: &[Surface], floor: f32) -> bool {
+    !column.iter().any(|surface| (FLUSH..HEADROOM).contains(&(surface.height - floor)))
+}
+
+/// Ground that runs on under a building has headroom too. It is told by a top overhead, seen from
+/// behind, and an underside at or below the feet. One-sided upper floors have no such underside.
+fn is_inside_solid(column: &[Surface], floor: f32) -> bool {
+    let nearest_above = |faces_up: bool| {
+        let above = column.iter().filter(|s| s.faces_up == faces_up && s.height >= floor + FLUSH);
+        above.map(|surface| surface.height).fold(f32::INFINITY, f32::min)
+    };
+    let is_underside = |s: &Surface| !s.faces_up && s.height < floor + FLUSH;
+    nearest_above(true) + FLUSH < nearest_above(false) && column.iter().any(is_underside)
+}
