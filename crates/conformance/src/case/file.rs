@@ -1,0 +1,153 @@
+//! A case as a file.
+
+use std::path::Path;
+
+use tickproof_spec::Rules;
+
+use super::{Case, Mechanic, Results, Scenario, Script, Tier, each_mechanic, for_mechanic};
+use crate::json::{Fault, Fields, Json, Node, Reader, Style, Writer};
+use crate::limits::{FORMAT, MAX_STEPS};
+use crate::text::{self, ReadError};
+
+/// `$schema` is for editors, and is not read.
+const FIELDS: [&str; 10] =
+    ["format", "name", "about", "mechanic", "rules", "tier", "setup", "steps", "expect", "$schema"];
+
+impl Case {
+    /// Reads and validates a case file.
+    pub fn read(path: &Path) -> Result<Self, ReadError> {
+        Self::parse(&path.display().to_string(), &text::read_bytes(path)?)
+    }
+
+    /// Reads and validates the bytes of a case file. `file` names it in errors, and its stem is
+    /// the default `name`.
+    pub fn parse(file: &str, bytes: &[u8]) -> Result<Self, ReadError> {
+        Self::parse_with(file, bytes, true)
+    }
+
+    /// As [`parse`](Self::parse), but passes over `expect`, which may be stale.
+    pub fn parse_input(file: &str, bytes: &[u8]) -> Result<Self, ReadError> {
+        Self::parse_with(file, bytes, false)
+    }
+
+    /// The case as a file: one entity to a line, with no field that goes without saying.
+    pub fn to_json(&self) -> String {
+        let mut out = Writer::new(Style::Changes);
+        out.object(|out| {
+            FORMAT.write(out.key("format"));
+            self.name.write(out.key("name"));
+            if !self.about.is_empty() {
+                self.about.write(out.key("about"));
+            }
+            self.mechanic().write(out.key("mechanic"));
+            self.rules.write(out.key("rules"));
+            self.tier.write(out.key("tier"));
+            self.scenario.write(out);
+            if let Some(expect) = &self.expect {
+                out.style = Style::Whole;
+                expect.write(out.key("expect"));
+            }
+        });
+        out.finish() + "\n"
+    }
+
+    fn parse_with(file: &str, bytes: &[u8], with_expect: bool) -> Result<Self, ReadError> {
+        let text = text::decode(file, bytes)?;
+        let root = Node::parse(&text).map_err(|error| Fault::syntax(file, &text, &error))?;
+        Self::from_node(file, root, with_expect).map_err(|fault| fault.in_file(file, &text, root))
+    }
+
+    fn from_node(file: &str, root: Node<'_>, with_expect: bool) -> Result<Self, Fault> {
+        let (fields, reader) = (root.fields()?, &mut Reader::default());
+        // A newer file may have fields that we do not know, so its number is checked first.
+        fields.get("format").map(check_format).transpose()?;
+        fields.allow_only(&FIELDS)?;
+        fields.require("format")?;
+
+        let mechanic = Mechanic::read(fields.require("mechanic")?, reader)?;
+        let rules = Rules::read(fields.require("rules")?, reader)?;
+        let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+        let mut case = Self::new(stem, rules, Scenario::read(mechanic, &fields)?);
+        if let Some(name) = fields.get("name") {
+            case.name = String::read(name, reader)?;
+        }
+        if let Some(about) = fields.get("about") {
+            case.about = String::read(about, reader)?;
+        }
+        if let Some(tier) = fields.get("tier") {
+            case.tier = Tier::read(tier, reader)?;
+        }
+        if let Some(expect) = fields.get("expect").filter(|_| with_expect) {
+            let mut expect = Results::read(mechanic, expect, reader)?;
+            expect.normalize(case.features());
+            case.expect = Some(expect);
+        }
+        case.validate().map_err(|invalid| invalid.in_document(root))?;
+        Ok(case)
+    }
+}
+
+fn check_format(node: Node<'_>) -> Result<(), Fault> {
+    match u32::read(node, &mut Reader::default())? {
+        FORMAT => Ok(()),
+        0 => Err(node.is_not(&FORMAT.to_string())),
+        newer => Err(node.fault(format!(
+            "is {newer}, which is newer than format {FORMAT} of this tickproof; upgrade it"
+        ))),
+    }
+}
+
+impl Scenario {
+    /// Reads the `setup` and `steps` of a case or a request.
+    pub(crate) fn read(mechanic: Mechanic, fields: &Fields<'_>) -> Result<Self, Fault> {
+        let (setup, steps) = (fields.require("setup")?, fields.require("steps")?);
+        refuse_too_many_steps(steps)?;
+        let reader = &mut Reader::default();
+        Ok(for_mechanic!(
+            Self,
+            mechanic,
+            Script { setup: Json::read(setup, reader)?, steps: Json::read(steps, reader)? }
+        ))
+    }
+
+    pub(crate) fn write(&self, out: &mut Writer) {
+        each_mechanic!(Self, self, script => {
+            script.setup.write(out.key("setup"));
+            script.steps.write(out.key("steps"));
+        });
+    }
+}
+
+/// Counts a list of steps or of their results before any is stored.
+fn refuse_too_many_steps(list: Node<'_>) -> Result<(), Fault> {
+    let mut count = 0;
+    if list.text().len() <= MAX_STEPS {
+        return Ok(());
+    }
+    list.each(|_| {
+        count += 1;
+        if count > MAX_STEPS { Err(list.fault(super::validate::too_many_steps())) } else { Ok(()) }
+    })
+}
+
+impl Results {
+    /// `{"results": [...]}`, laid out as a case's `expect` is.
+    pub fn to_json(&self) -> String {
+        let mut out = Writer::new(Style::Whole);
+        out.object(|out| self.write(out.key("results")));
+        out.finish() + "\n"
+    }
+
+    pub(crate) fn read(
+        mechanic: Mechanic,
+        list: Node<'_>,
+        reader: &mut Reader,
+    ) -> Result<Self, Fault> {
+        refuse_too_many_steps(list)?;
+        Ok(for_mechanic!(Self, mechanic, Json::read(list, reader)?))
+    }
+
+    pub(crate) fn write(&self, out: &mut Writer) {
+        each_mechanic!(Self, self, outcomes => outcomes.write(out));
+    }
+}

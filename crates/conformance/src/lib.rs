@@ -1,0 +1,32 @@
+//! Cases, and everything that is done with one: reading, running, comparing, sending to a port.
+//!
+//! This is the library behind the `tickproof` program. The file formats and the protocol are
+//! stable; **this Rust interface is not**, since it gains fields with every optional feature.
+//!
+//! ```
+//! use tickproof_conformance::{Case, Engine, Results};
+//!
+//! let case = Case::parse("example.json", br#"{
+//!     "format": 1, "mechanic": "pool", "rules": "corrected",
+//!     "setup": {"capacity": 1},
+//!     "steps": [{"op": "acquire", "ticket": 7}, {"op": "acquire", "ticket": 8}]
+//! }"#)?;
+//! let Results::Pool(steps) = Engine::Reference.run(&case)? else { unreachable!() };
+//! assert!(steps[0].ok && !steps[1].ok);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[macro_use]
+mod json;
+
+pub mod case;
+mod feature;
+pub mod limits;
+mod run;
+pub mod text;
+
+pub use case::{Case, Invalid, Mechanic, Results, Scenario, Script, Tier};
+pub use feature::{Feature, Features};
+pub use run::Engine;
+pub use text::ReadError;
+pub use tickproof_spec::{Id, Layers, Mesh, Rules};

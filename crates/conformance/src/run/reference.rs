@@ -1,0 +1,54 @@
+//! Where the reference's interface differs from the fast engine's.
+
+use tickproof_reference as engine;
+use tickproof_spec::Id;
+
+use crate::case::detection::{Remembered, Report, Visible};
+use crate::{Case, Feature, Features, Invalid, Results};
+
+#[path = "drive.rs"]
+mod drive;
+
+pub(super) fn run(case: &Case) -> Result<Results, Invalid> {
+    drive::run(case, &Settings)
+}
+
+/// The reference has none.
+struct Settings;
+
+impl Settings {
+    fn apply<T>(&self, engine: T) -> T {
+        engine
+    }
+}
+
+fn reports(world: &engine::detection::Detection, features: Features) -> Vec<Report> {
+    let report = |(id, report): (Id, &engine::detection::Report)| {
+        let (remembered, forgotten) = memory(world, id, features);
+        let shares = report.seen.iter().zip(&report.shares);
+        Report {
+            id,
+            in_area: report.in_area.clone(),
+            seen: report.seen.clone(),
+            gained: report.gained.clone(),
+            lost: report.lost.clone(),
+            remembered,
+            forgotten,
+            visible: (features.contains(Feature::Samples))
+                .then(|| shares.map(|(&id, &share)| Visible { id, share }).collect()),
+        }
+    };
+    world.reports().map(report).collect()
+}
+
+fn memory(
+    world: &engine::detection::Detection,
+    observer: Id,
+    features: Features,
+) -> (Option<Vec<Remembered>>, Option<Vec<Id>>) {
+    let report = features.contains(Feature::Memory).then(|| world.report(observer)).flatten();
+    let lists = |report: &engine::detection::Report| {
+        (report.remembered.iter().map(|&it| it.into()).collect(), report.forgotten.clone())
+    };
+    report.map(lists).unzip()
+}
