@@ -1,0 +1,3 @@
+//! The files under `golden/` against the code that generates them.
+
+mod blessed;
