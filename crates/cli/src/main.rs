@@ -1,0 +1,38 @@
+//! The `tickproof` program: arguments, progress and reports.
+
+mod commands;
+mod output;
+mod progress;
+mod status;
+mod style;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::status::Status;
+
+const EXAMPLES: &str = "\
+Examples:
+  tickproof check                        Check the two built-in engines
+  tickproof check -- python3 port.py     Check a port against the golden cases
+  tickproof fuzz -- python3 port.py      Check it against fresh cases
+  tickproof profile level.glb            Time perception on a level
+
+Exit status: 0 all agreed; 1 a case failed; 2 bad usage or input, or nothing could be checked.";
+
+/// Check a port of gameplay mechanics against a reference, fuzz it, and profile NPC perception
+#[derive(Parser)]
+#[command(name = "tickproof", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let status = Cli::parse().command.run().unwrap_or_else(|error| {
+        output::note(format_args!("{} {error:#}", style::bad("error:")));
+        Status::Unusable
+    });
+    ExitCode::from(status as u8)
+}
