@@ -50,7 +50,7 @@ pub(super) fn build(crowd: usize) -> Scene {
     // The roof comes last, so that no one is placed on it.
     let (below_roof, side) = (site.draft.triangles.len(), rooms as f32 * ROOM);
     site.origin = Vec3::Z * (STOREYS as f32 * STOREY);
-    site.block(Vec3::Z * -THICKNESS, vec3(side, side, 0.0));
+    site.block(Vec3::splat(-THICKNESS), vec3(side, side, 0.0) + THICKNESS);
     let mesh = site.draft.finish();
     Scene::new([Obstacle::mesh(mesh.clone())], mesh.clone(), Ground::new(mesh, below_roof))
 }
@@ -112,9 +112,11 @@ impl Site {
     fn wall(&mut self, axes: fn(Vec3) -> Vec3, at: f32, is_outer: bool) {
         let (is_open, width) = (self.random.f32() < 0.3, between(&mut self.random, 1.5, 3.0));
         let door = between(&mut self.random, 0.5, ROOM - 0.5 - width);
+        // An outer wall covers the edge of the floor above, or its top would be a ledge.
+        let top = if is_outer { STOREY } else { STOREY - THICKNESS };
         let mut piece = |from: f32, to: f32, bottom: f32| {
             let min = vec3(from, at - THICKNESS / 2.0, bottom);
-            self.block(axes(min), axes(vec3(to, at + THICKNESS / 2.0, STOREY - THICKNESS)));
+            self.block(axes(min), axes(vec3(to, at + THICKNESS / 2.0, top)));
         };
         if is_outer {
             piece(0.0, ROOM, 0.0);

@@ -72,8 +72,9 @@ fn read(
     folder: Option<&Path>,
     builder: &mut Builder,
 ) -> Parsed<()> {
-    let asset =
-        from_json::<Header>(json)?.asset.ok_or("is JSON, but not glTF: it has no `asset`")?;
+    let asset = from_json::<Header>(json)?
+        .asset
+        .ok_or("is JSON, but not glTF: it has no `asset` (a case's name must end in .json)")?;
     let version = asset.version.to_string();
     let version = version.trim_matches('"');
     if version.split('.').next() != Some("2") {
