@@ -20,13 +20,22 @@
 mod json;
 
 pub mod case;
+mod compare;
+pub mod config;
 mod feature;
+mod frame;
 pub mod limits;
+pub mod port;
+pub mod protocol;
 mod run;
+pub mod schema;
+pub mod suite;
 pub mod text;
 
 pub use case::{Case, Invalid, Mechanic, Results, Scenario, Script, Tier};
+pub use compare::{Description, Mismatch, Tolerances, compare};
 pub use feature::{Feature, Features};
+pub use frame::Frame;
 pub use run::Engine;
 pub use text::ReadError;
 pub use tickproof_spec::{Id, Layers, Mesh, Rules};

@@ -46,6 +46,11 @@ impl ReadError {
 }
 
 impl Place {
+    /// The text around it.
+    pub fn excerpt(&self) -> &str {
+        &self.excerpt
+    }
+
     fn new(text: &str, offset: usize) -> Self {
         let (before, after) = text.split_at(text.floor_char_boundary(offset));
         let lead = &before[before.rfind('\n').map_or(0, |at| at + 1)..];

@@ -150,8 +150,10 @@ macro_rules! record {
                             (None, None) => $default,
                         },)+)?
                         $($($f: match fields.get(stringify!($f)) {
-                            Some(node) => Some(<codec!($($f_codec)?)>::read(node, reader)?),
-                            None => last.and_then(|last| last.$f.clone()),
+                            Some(node) if reader.reads($crate::Feature::$feature) => {
+                                Some(<codec!($($f_codec)?)>::read(node, reader)?)
+                            }
+                            _ => last.and_then(|last| last.$f.clone()),
                         },)+)?
                         $($($n: <$n_type>::read_fields(fields, last.map(|l| &l.$n), reader)?,)+)?
                     })

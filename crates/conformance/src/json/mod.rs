@@ -16,16 +16,27 @@ use serde_json::{Map, Value, json};
 pub(crate) use values::{Flat, OrMinusOne, OrZero};
 pub(crate) use writer::{Style, Writer};
 
-use crate::Features;
 use crate::case::World;
+use crate::{Feature, Features};
 
 /// The state of reading one case or one reply.
 #[derive(Default)]
 pub(crate) struct Reader {
-    /// A port's reply may have fields that we do not know.
-    pub(crate) ignore_unknown: bool,
+    /// For a reply, the features of its case. The fields of other features are ignored, as are
+    /// unknown fields, and `null` is taken for an empty list.
+    pub(crate) reply_to: Option<Features>,
     /// What changed entities are read on top of.
     pub(crate) world: World,
+}
+
+impl Reader {
+    pub(crate) fn reads(&self, feature: Feature) -> bool {
+        self.reply_to.is_none_or(|features| features.contains(feature))
+    }
+
+    fn forgives_null(&self, node: Node<'_>) -> bool {
+        self.reply_to.is_some() && node.text() == "null"
+    }
 }
 
 /// Which document a schema is for.
@@ -107,7 +118,7 @@ impl<T: Record> Json for T {
 
     fn read(node: Node<'_>, reader: &mut Reader) -> Result<Self, Fault> {
         let fields = node.fields()?;
-        if !reader.ignore_unknown {
+        if reader.reply_to.is_none() {
             Self::refuse_unknown(&fields)?;
         }
         Self::read_fields(&fields, None, reader)

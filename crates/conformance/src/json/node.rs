@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use serde::Deserializer as _;
 use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize as _, Deserializer as _};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
@@ -44,6 +44,11 @@ impl<'a> Node<'a> {
     /// The value that is the whole of `text`.
     pub(crate) fn parse(text: &'a str) -> Result<Self, serde_json::Error> {
         serde_json::from_str(text).map(|raw: &RawValue| Self(raw.get()))
+    }
+
+    /// The value that `text` starts with, whatever follows it.
+    pub(crate) fn parse_start(text: &'a str) -> Result<Self, serde_json::Error> {
+        <&RawValue>::deserialize(&mut Deserializer::from_str(text)).map(|raw| Self(raw.get()))
     }
 
     pub(crate) fn text(self) -> &'a str {

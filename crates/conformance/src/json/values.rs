@@ -81,6 +81,9 @@ impl Json for f32 {
         match node.text().parse::<f32>() {
             Ok(number) if number.is_finite() => Ok(flush(number)),
             Ok(_) => Err(node.is_not("a finite number that fits in 32 bits")),
+            Err(_) if node.text() == "null" => {
+                Err(node.fault("must be a number, but is null, as many JSON writers spell NaN"))
+            }
             Err(_) => Err(node.is_not("a number")),
         }
     }
@@ -118,7 +121,9 @@ impl Json for Fixed {
 impl<T: Json> Json for Vec<T> {
     fn read(node: Node<'_>, reader: &mut Reader) -> Result<Self, Fault> {
         let mut items = Vec::new();
-        node.each(|item| T::read(item, reader).map(|item| items.push(item)))?;
+        if !reader.forgives_null(node) {
+            node.each(|item| T::read(item, reader).map(|item| items.push(item)))?;
+        }
         items.shrink_to_fit();
         Ok(items)
     }
@@ -225,7 +230,10 @@ impl Codec<Vec<Vec3>> for Flat {
 pub(crate) struct OrMinusOne;
 
 impl Codec<Option<u32>> for OrMinusOne {
-    fn read(node: Node<'_>, _: &mut Reader) -> Result<Option<u32>, Fault> {
+    fn read(node: Node<'_>, reader: &mut Reader) -> Result<Option<u32>, Fault> {
+        if reader.forgives_null(node) {
+            return Ok(None);
+        }
         whole(node, -1, MAX_ID).map(|number| number.try_into().ok())
     }
 

@@ -1,0 +1,237 @@
+//! Engines' axes. Converting only reorders and negates, so it is exact.
+
+use glam::{Quat, Vec3};
+use tickproof_spec::Mesh;
+use tickproof_spec::check::flush;
+
+use crate::case::detection::{Observer, Remembered, Target};
+use crate::case::{Obstacle, Shape};
+use crate::{Case, Results, Scenario};
+
+names! {
+    /// The axes that a port works in.
+    #[derive(Default)]
+    pub enum Frame {
+        /// The kit's own: right −X, forward −Y, up +Z.
+        #[default]
+        Blender = "blender",
+        /// Right +X, forward +Z, up +Y; left-handed, with clockwise front faces.
+        Unity = "unity",
+        /// Right +X, forward −Z, up +Y, with clockwise front faces.
+        Godot = "godot",
+        /// Right +X, forward −Z, up +Y.
+        Bevy = "bevy",
+        /// Right −X, forward +Z, up +Y, as three.js objects have.
+        Gltf = "gltf",
+        /// Right +Y, forward +X, up +Z; left-handed.
+        Unreal = "unreal",
+    }
+}
+
+impl Frame {
+    /// A position or a direction of the kit's, in this frame.
+    pub fn point_out(self, point: Vec3) -> Vec3 {
+        self.outward().point(point)
+    }
+
+    /// A position or a direction of this frame, in the kit's.
+    pub fn point_in(self, point: Vec3) -> Vec3 {
+        self.outward().inverse().point(point)
+    }
+
+    /// A yaw of the kit's in this frame, or the reverse.
+    pub fn yaw(self, yaw: f32) -> f32 {
+        self.outward().yaw(yaw)
+    }
+
+    /// A case of the kit's, in this frame.
+    pub fn case_out(self, case: &Case) -> Case {
+        self.outward().case(case)
+    }
+
+    /// A case of this frame, in the kit's.
+    pub fn case_in(self, case: &Case) -> Case {
+        self.outward().inverse().case(case)
+    }
+
+    /// Results of the kit's, in this frame.
+    pub fn results_out(self, results: Results) -> Results {
+        self.outward().results(results)
+    }
+
+    /// Results of this frame, in the kit's.
+    pub fn results_in(self, results: Results) -> Results {
+        self.outward().inverse().results(results)
+    }
+
+    pub(crate) fn scenario_out(self, scenario: Scenario) -> Scenario {
+        self.outward().scenario(scenario)
+    }
+
+    fn outward(self) -> Conversion {
+        let (source, negate) = match self {
+            Self::Blender => ([0, 1, 2], [false, false, false]),
+            Self::Unity => ([0, 2, 1], [true, false, true]),
+            Self::Godot | Self::Bevy => ([0, 2, 1], [true, false, false]),
+            Self::Gltf => ([0, 2, 1], [false, false, true]),
+            Self::Unreal => ([1, 0, 2], [true, true, false]),
+        };
+        let mirrors = matches!(self, Self::Unity | Self::Unreal);
+        Conversion { source, negate, mirrors, rewinds: matches!(self, Self::Unity | Self::Godot) }
+    }
+}
+
+/// A signed permutation: new axis `i` is old axis `source[i]`, negated if `negate[i]`.
+#[derive(Clone, Copy)]
+struct Conversion {
+    source: [usize; 3],
+    negate: [bool; 3],
+    /// The two frames differ in handedness.
+    mirrors: bool,
+    /// Their front faces wind opposite ways.
+    rewinds: bool,
+}
+
+impl Conversion {
+    fn inverse(self) -> Self {
+        let mut inverse = self;
+        for (axis, &source) in self.source.iter().enumerate() {
+            (inverse.source[source], inverse.negate[source]) = (axis, self.negate[axis]);
+        }
+        inverse
+    }
+
+    fn extents(self, extents: Vec3) -> Vec3 {
+        Vec3::from_array(self.source.map(|axis| extents[axis]))
+    }
+
+    fn point(self, point: Vec3) -> Vec3 {
+        let moved = self.extents(point);
+        Vec3::from_array([0, 1, 2].map(|axis| negate_if(self.negate[axis], moved[axis])))
+    }
+
+    fn yaw(self, yaw: f32) -> f32 {
+        negate_if(self.mirrors, yaw)
+    }
+
+    fn rotation(self, rotation: Quat) -> Quat {
+        let axis = self.point(rotation.xyz()).map(|part| negate_if(self.mirrors, part));
+        Quat::from_xyzw(axis.x, axis.y, axis.z, rotation.w)
+    }
+
+    fn points<'a>(self, points: impl IntoIterator<Item = &'a mut Vec3>) {
+        points.into_iter().for_each(|point| *point = self.point(*point));
+    }
+
+    fn case(self, case: &Case) -> Case {
+        let Case { scenario, expect, name, about, rules, tier } = case.clone();
+        let expect = expect.map(|expect| self.results(expect));
+        Case { scenario: self.scenario(scenario), expect, name, about, rules, tier }
+    }
+
+    fn scenario(self, mut scenario: Scenario) -> Scenario {
+        match &mut scenario {
+            Scenario::Detection(script) => {
+                self.observers(&mut script.setup.observers);
+                self.scenery(&mut script.setup.targets, &mut script.setup.obstacles);
+                for step in &mut script.steps {
+                    self.observers(&mut step.observers);
+                    self.scenery(&mut step.targets, &mut step.obstacles);
+                }
+            }
+            Scenario::Rotation(script) => {
+                script.setup.agents.iter_mut().for_each(|agent| agent.yaw = self.yaw(agent.yaw));
+                for aim in script.steps.iter_mut().flat_map(|step| &mut step.aims) {
+                    self.points([&mut aim.position, &mut aim.target]);
+                }
+            }
+            Scenario::Projectiles(script) => {
+                self.scenery(&mut [], &mut script.setup.obstacles);
+                for step in &mut script.steps {
+                    self.scenery(&mut [], &mut step.obstacles);
+                    for shot in &mut step.fire {
+                        self.points([&mut shot.position, &mut shot.direction]);
+                    }
+                }
+            }
+            Scenario::Chase(script) => {
+                for agent in &mut script.setup.agents {
+                    (agent.position, agent.yaw) = (self.point(agent.position), self.yaw(agent.yaw));
+                }
+                self.scenery(&mut script.setup.targets, &mut script.setup.obstacles);
+                for step in &mut script.steps {
+                    self.scenery(&mut step.targets, &mut step.obstacles);
+                    self.points(step.orders.iter_mut().map(|order| &mut order.destination));
+                }
+            }
+            Scenario::Pool(_) | Scenario::Spawner(_) | Scenario::Collision(_) => {}
+        }
+        scenario
+    }
+
+    fn observers(self, observers: &mut [Observer]) {
+        for observer in observers {
+            self.points([&mut observer.position, &mut observer.forward, &mut observer.offset]);
+            observer.half_extents = observer.half_extents.map(|extents| self.extents(extents));
+        }
+    }
+
+    fn scenery(self, targets: &mut [Target], obstacles: &mut [Obstacle]) {
+        for target in targets {
+            self.points([&mut target.position]);
+            self.points(target.samples.iter_mut().flatten());
+        }
+        for obstacle in obstacles {
+            match &mut obstacle.shape {
+                Shape::Mesh(mesh) => *mesh = self.mesh(mesh),
+                Shape::Box { center, half_extents, rotation } => {
+                    *center = self.point(*center);
+                    *half_extents = self.extents(*half_extents);
+                    *rotation = self.rotation(*rotation);
+                }
+                Shape::Sphere { center, .. } => self.points([center]),
+                Shape::Capsule { a, b, .. } => self.points([a, b]),
+            }
+        }
+    }
+
+    fn mesh(self, mesh: &Mesh) -> Mesh {
+        let vertices = mesh.vertices().iter().map(|&vertex| self.point(vertex)).collect();
+        let wound = |&[a, b, c]: &[u32; 3]| if self.rewinds { [a, c, b] } else { [a, b, c] };
+        Mesh::new(vertices, mesh.indices().iter().map(wound).collect())
+            .expect("reordering and negating keep a mesh valid")
+    }
+
+    fn results(self, mut results: Results) -> Results {
+        let memories = |list: &mut Option<Vec<Remembered>>| {
+            self.points(list.iter_mut().flatten().map(|memory| &mut memory.position));
+        };
+        match &mut results {
+            Results::Detection(steps) => {
+                let reports = steps.iter_mut().flat_map(|step| &mut step.observers);
+                reports.for_each(|report| memories(&mut report.remembered));
+            }
+            Results::Rotation(steps) => {
+                let agents = steps.iter_mut().flat_map(|step| &mut step.agents);
+                agents.for_each(|agent| agent.yaw = self.yaw(agent.yaw));
+            }
+            Results::Projectiles(steps) => {
+                let bullets = steps.iter_mut().flat_map(|step| &mut step.bullets);
+                self.points(bullets.map(|bullet| &mut bullet.position));
+            }
+            Results::Chase(steps) => {
+                for agent in steps.iter_mut().flat_map(|step| &mut step.agents) {
+                    (agent.position, agent.yaw) = (self.point(agent.position), self.yaw(agent.yaw));
+                    memories(&mut agent.remembered);
+                }
+            }
+            Results::Pool(_) | Results::Spawner(_) | Results::Collision(_) => {}
+        }
+        results
+    }
+}
+
+/// Never gives −0, which would flip a port's `atan2`.
+fn negate_if(negate: bool, value: f32) -> f32 {
+    flush(if negate { -value } else { value })
+}

@@ -1,0 +1,51 @@
+//! The messages between the kit and a port, apart from how they travel.
+
+mod abilities;
+mod reply;
+mod scan;
+
+pub use abilities::{Abilities, Declared, Support};
+pub use reply::Reply;
+pub use scan::{Found, scan};
+
+use crate::json::{Json, Style, Writer};
+use crate::limits::FORMAT;
+use crate::{Case, Feature, Features, Frame, Results, Scenario};
+
+/// The first line that a port is sent over pipes.
+pub const HELLO: &str = "{\"tickproof\":1,\"type\":\"hello\"}\n";
+
+/// The line that asks a port to run a case: in its frame, with every default filled in.
+pub fn request(case: &Case, seq: u32, frame: Frame) -> String {
+    let features = case.features();
+    let mut scenario = frame.scenario_out(case.scenario.clone());
+    if let (Scenario::Collision(script), true) =
+        (&mut scenario, features.contains(Feature::BodySize))
+    {
+        for body in &mut script.setup.bodies {
+            let (width, height) = body.size(script.setup.tile);
+            (body.width, body.height, body.big) = (Some(width), Some(height), false);
+        }
+    }
+    message("case", seq, features, |out| {
+        case.mechanic().write(out.key("mechanic"));
+        case.rules.write(out.key("rules"));
+        scenario.write(out);
+    })
+}
+
+/// The line with which a port would give these results.
+pub fn reply(results: &Results, seq: u32, features: Features) -> String {
+    message("reply", seq, features, |out| results.write(out.key("results")))
+}
+
+fn message(kind: &str, seq: u32, features: Features, body: impl FnOnce(&mut Writer)) -> String {
+    let mut out = Writer::new(Style::Message(features));
+    out.object(|out| {
+        FORMAT.write(out.key("tickproof"));
+        out.key("type").string(kind);
+        seq.write(out.key("seq"));
+        body(out);
+    });
+    out.finish() + "\n"
+}
