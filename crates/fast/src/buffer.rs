@@ -1,0 +1,66 @@
+//! A list that kernels append whole vectors to, keeping only some of the lanes.
+
+use std::ops::Deref;
+
+use crate::lanes::BLOCK;
+
+/// Unlike a `Vec`, its spare room is initialized, so safe code can write past the length first
+/// and decide afterwards how much of that counts.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffer<T> {
+    /// The list, then the spare room.
+    pub(crate) data: Vec<T>,
+    pub(crate) len: usize,
+}
+
+impl<T: Copy + Default> Buffer<T> {
+    /// Empties the list, with so much room for `expected` items that a steady scene's ups and
+    /// downs never need more.
+    pub(crate) fn reset(&mut self, expected: usize) {
+        self.len = 0;
+        if self.data.len() < expected + expected / 2 + 256 {
+            self.data = vec![T::default(); 3 * expected + 1024];
+        }
+    }
+
+    /// The spare room: `extra` items, and a whole vector more.
+    #[inline(always)]
+    pub(crate) fn room(&mut self, extra: usize) -> &mut [T] {
+        let end = self.len + extra + BLOCK;
+        if end > self.data.len() {
+            self.grow(end);
+        }
+        &mut self.data[self.len..end]
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, item: T) {
+        self.room(1)[0] = item;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(crate) fn extend(&mut self, items: &[T]) {
+        self.room(items.len())[..items.len()].copy_from_slice(items);
+        self.len += items.len();
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        crate::column::bytes(&self.data)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, needed: usize) {
+        self.data.resize((2 * needed).max(1024), T::default());
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.data[..self.len]
+    }
+}

@@ -1,0 +1,329 @@
+//! The enemy pipeline: perception, then movement, then rotation.
+//!
+//! ```
+//! use tickproof_fast::chase::{Agent, Chase};
+//! use tickproof_fast::detection::{Sight, Target};
+//! use tickproof_fast::{Rules, glam::{Vec3, vec3}};
+//!
+//! let (guard, player) = (1, 2);
+//! let mut world = Chase::new(Rules::Corrected);
+//! world.set_agent(guard, Agent::new(Vec3::ZERO).with_sight(Sight::cone(120.0, 15.0)))?;
+//! world.set_target(player, Target::new(Vec3::ZERO))?;
+//!
+//! for _frame in 0..300 {
+//!     world.move_targets(&[player], &[vec3(3.0, -8.0, 0.0)])?;
+//!     world.step(1.0 / 60.0, &[], &[])?;
+//! }
+//! let state = world.agent(guard).unwrap();
+//! assert_eq!(state.chasing, Some(player));
+//! assert!(state.position.distance(vec3(3.0, -8.0, 0.0)) < 1.0);
+//! # Ok::<(), tickproof_fast::Error>(())
+//! ```
+
+use fearless_simd::dispatch;
+use glam::Vec3;
+use tickproof_math::real::Real;
+use tickproof_math::trig;
+pub use tickproof_spec::chase::*;
+use tickproof_spec::{Error, Id, Obstacle, Rules, check};
+
+use crate::column::{Column, Points, set_or_push};
+use crate::detection::{Detection, Observer, Sight, Target, Verdict};
+use crate::facings::Facings;
+use crate::lanes::*;
+use crate::roster::first_error;
+use crate::{Backend, Threads};
+
+/// Agents, the targets that they chase, and the obstacles that hide those.
+///
+/// An agent chases the nearest target that it sees. With `memory` and nothing in sight, it makes
+/// for where it last saw one. Agents are not targets, and do not collide.
+#[derive(Debug)]
+pub struct Chase {
+    rules: Rules,
+    /// Its observers are the agents: it holds their positions, and its slots are theirs.
+    perception: Detection,
+    facings: Facings,
+    walkers: Walkers,
+    chasing: Vec<Option<Id>>,
+    /// What each agent walks toward and turns toward in this step. NaN for nothing.
+    destination: Points,
+    quarry: Points,
+}
+
+#[derive(Debug, Default)]
+struct Walkers {
+    velocity: [Column<f32>; 2],
+    speed: Column<f32>,
+    stop_radius: Column<f32>,
+    /// `smoothing` under the classic rules, and `ln(1 − smoothing)` under the corrected.
+    easing: Column<f64>,
+}
+
+impl Chase {
+    /// An empty world, on the best backend and the caller's thread.
+    pub fn new(rules: Rules) -> Self {
+        let (facings, walkers, chasing, destination, quarry) = Default::default();
+        // Under either rule set an agent chases only what it sees now.
+        let perception = Detection::new(Rules::Corrected);
+        Self { rules, perception, facings, walkers, chasing, destination, quarry }
+    }
+
+    /// Advances every agent. Each listed one heads for its destination, in this step only.
+    pub fn step(&mut self, dt: f32, ordered: &[Id], destinations: &[Vec3]) -> Result<(), Error> {
+        let dt = check::dt(dt)?;
+        check::same_length("destinations", ordered.len(), destinations.len())?;
+        self.perception.observers.roster.resolve(ordered)?;
+        first_error(ordered, destinations, |point| check::point("destination", point))?;
+
+        let level = self.perception.backend.level;
+        dispatch!(level, simd => self.face_forward(simd));
+        self.perception.pass(dt)?;
+        self.choose_quarry();
+        self.destination.copy_from(&self.quarry);
+        let slots = self.perception.observers.roster.resolve(ordered)?;
+        for (place, destination) in destinations.iter().enumerate() {
+            let slot = slots.map_or(place, |slots| slots[place] as usize);
+            self.destination.set(slot, destination.map(check::flush));
+        }
+        dispatch!(level, simd => self.walk_and_turn(simd, f64::from(dt)));
+        Ok(())
+    }
+
+    /// Adds an agent, at rest and having seen nothing, in place of any with its id.
+    pub fn set_agent(&mut self, id: Id, agent: Agent) -> Result<(), Error> {
+        let Agent { position, yaw, sight, movement, turning, .. } = agent.validated()?;
+        let Detection { targets, obstacles, .. } = &self.perception;
+        apart_from_agents(
+            check::id(id)?,
+            targets.roster.slot(id).is_some() || obstacles.contains(id),
+        )?;
+        self.remove_agent(id);
+        self.perception.set_observer(id, Observer::new(position).with_sight(sight))?;
+        let slot = self.chasing.len();
+        self.facings.set(slot, yaw, turning);
+        self.walkers.set(slot, self.rules, movement);
+        set_or_push(&mut self.chasing, slot, None);
+        Ok(())
+    }
+
+    /// Changes what an agent can see. It keeps its pose, its velocity and what it has seen.
+    pub fn set_sight(&mut self, id: Id, sight: Sight) -> Result<(), Error> {
+        self.perception.set_sight(id, sight)
+    }
+
+    /// Puts agents somewhere else, after the game's own physics has had its say for instance.
+    pub fn move_agents(&mut self, ids: &[Id], positions: &[Vec3]) -> Result<(), Error> {
+        let observers = &mut self.perception.observers;
+        self.destination.stage(self.perception.backend, ids, positions)?;
+        observers.position.take(&mut self.destination, observers.roster.resolve(ids)?);
+        Ok(())
+    }
+
+    /// Removes an agent. Any other id is ignored.
+    pub fn remove_agent(&mut self, id: Id) {
+        let Some(slot) = self.slot(id) else { return };
+        self.perception.remove(id);
+        self.facings.swap_remove(slot);
+        self.walkers.swap_remove(slot);
+        self.chasing.swap_remove(slot);
+    }
+
+    /// Adds a target, or changes one. No agent may have its id.
+    pub fn set_target(&mut self, id: Id, target: Target) -> Result<(), Error> {
+        apart_from_agents(id, self.slot(id).is_some())?;
+        self.perception.set_target(id, target)
+    }
+
+    /// Gives each listed target a position.
+    pub fn move_targets(&mut self, ids: &[Id], positions: &[Vec3]) -> Result<(), Error> {
+        self.perception.move_targets(ids, positions)
+    }
+
+    /// Adds an obstacle, or changes one. No agent may have its id.
+    pub fn set_obstacle(&mut self, id: Id, obstacle: Obstacle) -> Result<(), Error> {
+        apart_from_agents(id, self.slot(id).is_some())?;
+        self.perception.set_obstacle(id, obstacle)
+    }
+
+    /// Removes a target and an obstacle. Any other id, an agent's too, is ignored.
+    pub fn remove(&mut self, id: Id) {
+        if self.slot(id).is_none() {
+            self.perception.remove(id);
+        }
+    }
+
+    /// Where an agent is and what it is doing.
+    pub fn agent(&self, id: Id) -> Option<AgentState> {
+        self.slot(id).map(|slot| self.state(slot))
+    }
+
+    /// Every agent, in the order that a batch is quickest in.
+    pub fn agents(&self) -> impl ExactSizeIterator<Item = (Id, AgentState)> {
+        self.perception.observer_ids().iter().enumerate().map(|(slot, &id)| (id, self.state(slot)))
+    }
+
+    /// What the agents saw at the start of the last step.
+    pub fn perception(&self) -> &Detection {
+        &self.perception
+    }
+
+    /// What a check by this agent of this target would find now.
+    pub fn explain(&mut self, agent: Id, target: Id) -> Result<Verdict, Error> {
+        let slot = self.perception.observers.roster.known_slot(agent)?;
+        let (x, y) = forward(f64::from(self.facings.yaw[slot]));
+        let forward = tickproof_math::store_point(glam::DVec3::new(x, y, 0.0));
+        self.perception.observers.forward.set(slot, forward);
+        self.perception.explain(agent, target)
+    }
+
+    /// Limits each step's perception, as [`Detection::set_budget`] does.
+    pub fn set_budget(&mut self, pairs: Option<u32>) {
+        self.perception.set_budget(pairs);
+    }
+
+    /// Chooses the instruction set.
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.perception.set_backend(backend);
+    }
+
+    /// Chooses where perception runs.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.perception.set_threads(threads);
+    }
+
+    fn slot(&self, id: Id) -> Option<usize> {
+        self.perception.observers.roster.slot(id)
+    }
+
+    fn state(&self, slot: usize) -> AgentState {
+        let mut state = AgentState::default();
+        state.position = self.perception.observers.position.get(slot);
+        state.velocity =
+            Vec3::new(self.walkers.velocity[0][slot], self.walkers.velocity[1][slot], 0.0);
+        (state.yaw, state.aligned) = (self.facings.yaw[slot], self.facings.aligned.get(slot));
+        state.chasing = self.chasing[slot];
+        state
+    }
+
+    #[inline(always)]
+    fn face_forward<S: Simd>(&mut self, simd: S) {
+        for at in vectors(simd, self.chasing.len()) {
+            let (x, y) = forward(Doubles::<S>::widen(self.facings.yaw.floats(simd, at)));
+            let forward = Triple::<S> { x: x.stored(simd), y: y.stored(simd), z: splat(simd, 0.0) };
+            self.perception.observers.forward.put(at, forward);
+        }
+    }
+
+    fn choose_quarry(&mut self) {
+        self.chasing.fill(None);
+        self.quarry.set_len(self.chasing.len());
+        self.quarry.x.as_mut_slice().fill(f32::NAN);
+        let world = &self.perception;
+        for slot in world.observers.busy.iter() {
+            let (report, eye) =
+                (world.report_at(slot), world.observers.position.get(slot).as_dvec3());
+            let planar = world.observers.sights[slot].planar;
+            let seen = report.seen().iter().filter_map(|&id| {
+                let position = world.target_position(id)?;
+                let apart = position.as_dvec3() - eye;
+                Some((
+                    if planar { apart.with_z(0.0) } else { apart }.length_squared(),
+                    id,
+                    position,
+                ))
+            });
+            // Of equals, `min_by` takes the first, which has the lowest id.
+            if let Some((_, id, position)) = seen.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                self.chasing[slot] = Some(id);
+                self.quarry.set(slot, position);
+            } else if let Some(latest) = report.remembered().min_by(|a, b| a.age.total_cmp(&b.age))
+            {
+                self.quarry.set(slot, latest.position);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn walk_and_turn<S: Simd>(&mut self, simd: S, dt: f64) {
+        self.facings.begin_step();
+        let positions = &mut self.perception.observers.position;
+        for at in vectors(simd, self.chasing.len()) {
+            let (position, destination) =
+                (positions.load(simd, at), self.destination.load(simd, at));
+            let position = self.walkers.walk(simd, self.rules, dt, at, position, destination);
+            positions.put(at, position);
+            self.facings.turn(simd, self.rules, dt, at, position, self.quarry.load(simd, at));
+        }
+    }
+}
+
+/// The x and y of the direction that a yaw faces.
+#[inline(always)]
+fn forward<R: Real>(yaw: R) -> (R, R) {
+    let (sin, cos) = trig::sin_cos(yaw);
+    (sin, -cos)
+}
+
+impl Walkers {
+    fn set(&mut self, slot: usize, rules: Rules, movement: Movement) {
+        self.velocity.iter_mut().for_each(|axis| axis.set(slot, 0.0));
+        self.speed.set(slot, movement.move_speed);
+        self.stop_radius.set(slot, movement.stop_radius);
+        let smoothing = f64::from(movement.smoothing);
+        let easing = match rules {
+            Rules::Classic => smoothing,
+            // Finite, so that a step of no time blends nothing, and any other blends all.
+            Rules::Corrected if smoothing == 1.0 => -1e100,
+            Rules::Corrected => trig::ln(1.0 - smoothing),
+        };
+        self.easing.set(slot, easing);
+    }
+
+    fn swap_remove(&mut self, slot: usize) {
+        let [x, y] = &mut self.velocity;
+        [x, y, &mut self.speed, &mut self.stop_radius]
+            .into_iter()
+            .for_each(|column| column.swap_remove(slot));
+        self.easing.swap_remove(slot);
+    }
+
+    /// Moves the vector of agents from `at`, and gives their new positions.
+    #[inline(always)]
+    fn walk<S: Simd>(
+        &mut self,
+        simd: S,
+        rules: Rules,
+        dt: f64,
+        at: usize,
+        position: Triple<S>,
+        destination: Triple<S>,
+    ) -> Triple<S> {
+        let has_destination = !destination.x.is_nan();
+        let here = [Doubles::<S>::widen(position.x), Doubles::widen(position.y)];
+        let ahead =
+            [Doubles::widen(destination.x) - here[0], Doubles::widen(destination.y) - here[1]];
+        let distance = (ahead[0] * ahead[0] + ahead[1] * ahead[1]).sqrt();
+        let pace = Doubles::widen(self.speed.floats(simd, at)) / distance;
+        let stop_radius = Doubles::widen(self.stop_radius.floats(simd, at));
+        let easing = Doubles::load(simd, &self.easing, at);
+        let blend = match rules {
+            Rules::Classic => easing,
+            Rules::Corrected => {
+                easing.constant(1.0) - trig::exp(easing * easing.constant(60.0 * dt))
+            }
+        };
+
+        let mut moved = [position.x; 2];
+        for axis in 0..2 {
+            let wanted = stop_radius.if_less(distance, ahead[axis] * pace, pace.constant(0.0));
+            let velocity = Doubles::widen(self.velocity[axis].floats(simd, at));
+            let velocity = (velocity + (wanted - velocity) * blend).stored(simd);
+            let velocity = has_destination.select(velocity, splat(simd, 0.0));
+            self.velocity[axis].put(at, velocity);
+            moved[axis] =
+                (here[axis] + Doubles::widen(velocity) * pace.constant(dt)).stored_position(simd);
+        }
+        Triple { x: moved[0], y: moved[1], z: position.z }
+    }
+}

@@ -1,0 +1,167 @@
+//! Boxes that move on a tile map, X first and then Y, and can grow. Pixels, y down.
+//!
+//! Slopes and moving platforms are not covered.
+//!
+//! ```
+//! use tickproof_fast::Rules;
+//! use tickproof_fast::collision::{Body, Collision, Fixed, Move, Resize, Side, Tile, TileMap};
+//!
+//! let map = TileMap::from_rows(32, &["#..", "...", "...", "###"])?;
+//! let mut world = Collision::new(Rules::Corrected, map)?;
+//! world.track_strikes(true);
+//! let hero = 1;
+//! world.set_body(hero, Body::new(Fixed::ZERO, Fixed::from_px(64)))?;
+//!
+//! // Every frame: one batch of moves. This one is a jump, which bumps a block and breaks it.
+//! world.step(&[hero], &[Move::new(Fixed::ZERO, Fixed::from_px(-40))])?;
+//! assert!(world.body(hero).unwrap().ceiling);
+//! assert!(!world.resize(hero, Resize::Grow)?, "there is no headroom");
+//! let bumped = world.strikes()[0];
+//! assert_eq!(bumped.side, Side::Top);
+//! world.set_tile(bumped.column, bumped.row, Tile::Empty)?;
+//! assert!(world.resize(hero, Resize::Grow)?);
+//! # Ok::<(), tickproof_fast::Error>(())
+//! ```
+
+mod bodies;
+mod classic;
+mod corrected;
+mod grid;
+
+use fearless_simd::dispatch;
+pub use tickproof_spec::collision::*;
+use tickproof_spec::limits::MAX_BODY_SPAN;
+use tickproof_spec::{Error, Id, Rules, check};
+
+use self::bodies::{Bodies, Moves, PIXEL, Rect, clamp_to_world};
+use self::corrected::Striker;
+use self::grid::Grid;
+use crate::Backend;
+use crate::roster::{Roster, first_error};
+
+/// Bodies on a map. They do not collide with each other.
+#[derive(Clone, Debug)]
+pub struct Collision {
+    rules: Rules,
+    backend: Backend,
+    map: TileMap,
+    grid: Grid,
+    roster: Roster,
+    bodies: Bodies,
+    moves: Moves,
+    strikes: Option<Vec<Strike>>,
+}
+
+impl Collision {
+    /// A map with no bodies on it, on the best backend.
+    pub fn new(rules: Rules, map: TileMap) -> Result<Self, Error> {
+        let map = map.validated(rules)?;
+        let (roster, bodies, moves) = Default::default();
+        let (backend, grid) = (Backend::best(), Grid::new(&map));
+        Ok(Self { rules, backend, map, grid, roster, bodies, moves, strikes: None })
+    }
+
+    /// Adds a body, or replaces one.
+    pub fn set_body(&mut self, id: Id, body: Body) -> Result<(), Error> {
+        let (id, body) = (check::id(id)?, body.validated(self.rules)?);
+        let (width, height) = body.size.on_tiles_of(self.map.tile_size());
+        let rect = Rect { start: [body.x.raw(), body.y.raw()], size: [width.raw(), height.raw()] };
+        let slot = self.roster.enter(id).0;
+        self.bodies.set(slot, rect);
+        self.bodies.stopped.set(slot, 0);
+        Ok(())
+    }
+
+    /// Removes a body. An unknown id is ignored.
+    pub fn remove(&mut self, id: Id) {
+        if let Some(slot) = self.roster.remove(id) {
+            self.bodies.swap_remove(slot);
+        }
+    }
+
+    /// Changes one tile. Needs the `corrected` rules.
+    pub fn set_tile(&mut self, column: u32, row: u32, tile: Tile) -> Result<(), Error> {
+        needs_corrected(self.rules, "tiles")?;
+        self.map.set(column, row, tile)?;
+        self.grid.set(column as i32, row as i32, tile);
+        Ok(())
+    }
+
+    /// Resizes a body about the middle of its feet. Gives `false` if there is no room, which the
+    /// `classic` rules never ask.
+    pub fn resize(&mut self, id: Id, resize: Resize) -> Result<bool, Error> {
+        let (resize, slot) = (resize.validated(self.rules)?, self.roster.known_slot(id)?);
+        let old @ Rect { start: [x, y], size: [width, height] } = self.bodies.get(slot);
+        let size = match resize {
+            Resize::Grow => [width, height.max(2 * self.grid.tile)],
+            Resize::Shrink => [width, height.min(self.grid.tile)],
+            Resize::To { width, height } => [width.raw(), height.raw()],
+        };
+        let start = [x + (width - size[0]) / 2, y + height - size[1]].map(clamp_to_world);
+        let new = Rect { start, size };
+        let fits = self.rules == Rules::Classic || corrected::has_room(&self.grid, old, new);
+        if fits {
+            self.bodies.set(slot, new);
+        }
+        Ok(fits)
+    }
+
+    /// Moves each listed body. The others stay where they are, with no flag set.
+    pub fn step(&mut self, ids: &[Id], moves: &[Move]) -> Result<(), Error> {
+        check::same_length("moves", ids.len(), moves.len())?;
+        let count = self.roster.len();
+        let slots = self.roster.resolve(ids)?;
+        let (longest, drops) =
+            dispatch!(self.backend.level, _ => self.moves.read(moves, slots, count));
+        if longest > (MAX_BODY_SPAN * PIXEL) as u32 || drops && self.rules == Rules::Classic {
+            first_error(ids, moves, |motion| motion.validated(self.rules))?;
+        }
+
+        let Self { map, grid, roster, bodies, moves, .. } = self;
+        let striker = self.strikes.as_mut().map(|strikes| {
+            strikes.clear();
+            Striker { map, ids: roster.ids(), strikes }
+        });
+        dispatch!(self.backend.level, simd => match self.rules {
+            Rules::Classic => classic::advance(simd, grid, moves, bodies),
+            Rules::Corrected => corrected::advance(simd, grid, moves, bodies, striker),
+        });
+        Ok(())
+    }
+
+    /// Where a body is, and what stopped it in the last step.
+    pub fn body(&self, id: Id) -> Option<BodyState> {
+        self.roster.slot(id).map(|slot| self.bodies.state(slot))
+    }
+
+    /// Every body, in the order of [`ids`](Self::ids).
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = (Id, BodyState)> {
+        self.ids().iter().enumerate().map(|(slot, &id)| (id, self.bodies.state(slot)))
+    }
+
+    /// The bodies, in the order that a batch is quickest in.
+    pub fn ids(&self) -> &[Id] {
+        self.roster.ids()
+    }
+
+    /// Makes later steps list the tiles that were struck. It is off at first.
+    pub fn track_strikes(&mut self, on: bool) {
+        self.strikes = on.then(|| self.strikes.take().unwrap_or_default());
+    }
+
+    /// The tiles that cut a move short in the last step: body by body in the order of
+    /// [`ids`](Self::ids), each one's sorted. Empty under `classic` rules, or unless tracked.
+    pub fn strikes(&self) -> &[Strike] {
+        self.strikes.as_deref().unwrap_or_default()
+    }
+
+    /// The map as it is now.
+    pub fn map(&self) -> &TileMap {
+        &self.map
+    }
+
+    /// Chooses the instruction set.
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.backend = backend;
+    }
+}

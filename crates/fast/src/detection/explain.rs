@@ -1,0 +1,64 @@
+//! Why one observer does not see one target.
+
+use fearless_simd::dispatch;
+use glam::Vec3;
+use tickproof_math::store_point;
+use tickproof_spec::detection::Verdict;
+use tickproof_spec::{Error, Id, Layers};
+
+use super::Detection;
+use crate::obstacles::Segment;
+
+impl Detection {
+    /// What a check of this pair would find now: the first reason not to see the target, and the
+    /// nearest obstacle if that is the reason.
+    ///
+    /// It takes `&mut self` only to bring the obstacles' hierarchy up to date.
+    pub fn explain(&mut self, observer: Id, target: Id) -> Result<Verdict, Error> {
+        let slot = self.observers.roster.known_slot(observer)?;
+        let target_slot = self.targets.roster.known_slot(target)?;
+        self.obstacles.prepare();
+        let (sight, view) = (&self.observers.sights[slot], self.observers.view(slot));
+        let position = self.targets.position.get(target_slot);
+        let held = self.report_at(slot).seen().binary_search(&target).is_ok()
+            && !self.targets.removed.contains_key(&target);
+
+        if observer == target {
+            return Ok(Verdict::Itself);
+        } else if !sight.watching {
+            return Ok(Verdict::NotWatching);
+        } else if !sight.looks_for.intersects(self.targets.layers[target_slot]) {
+            return Ok(Verdict::OtherLayer);
+        } else if !(view.in_area(position) || held && view.in_lose_range(position)) {
+            return Ok(Verdict::OutOfArea);
+        } else if view.is_close(position) {
+            return Ok(Verdict::Detected { share: 1.0 });
+        }
+
+        let counts = |id: Id, layers: Layers| {
+            id != observer && id != target && layers.intersects(sight.blocked_by)
+        };
+        let offsets = self.targets.samples.get(&target).map_or(&[Vec3::ZERO][..], Vec::as_slice);
+        let (mut visible, mut first_reason) = (0, None);
+        for offset in offsets {
+            let to = view.looked_at(store_point(position.as_dvec3() + offset.as_dvec3()));
+            let from = self.observers.position.get(slot);
+            let line = Segment { from, to, length: 1.0, start: 0.0, end: f64::INFINITY };
+            let crossing = dispatch!(self.backend.level, simd => {
+                self.walker.first_crossing(simd, &self.obstacles, false, &line, counts)
+            });
+            let reason = match crossing {
+                Some(crossing) => Some(Verdict::Blocked { obstacle: crossing.obstacle }),
+                None => (!view.in_cone(to)).then_some(Verdict::OutsideCone),
+            };
+            visible += usize::from(reason.is_none());
+            first_reason = first_reason.or(reason);
+        }
+        let share = visible as f32 / offsets.len() as f32;
+        Ok(match first_reason {
+            Some(reason) if visible == 0 => reason,
+            _ if share < sight.threshold => Verdict::BelowThreshold { share },
+            _ => Verdict::Detected { share },
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! What one thread writes in one pass: each kind of list, observer after observer.
+
+use glam::Vec3;
+use tickproof_spec::Id;
+
+use crate::buffer::Buffer;
+use crate::lanes::BLOCK;
+
+/// Follows every `seen` list, so that vectors can compare two lists without knowing their lengths.
+pub(super) const END: Id = Id::MAX;
+
+/// A target that is out of sight, and when and where it was last in it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Memory {
+    pub(super) id: Id,
+    pub(super) position: Vec3,
+    pub(super) time: f64,
+}
+
+/// Where each of an observer's lists ends. They start where the entry before's end.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    pub(super) slot: u32,
+    pub(super) rays: u32,
+    pub(super) tests: u32,
+    seen: u32,
+    gained: u32,
+    lost: u32,
+    in_area: u32,
+    partial: u32,
+    memories: u32,
+    forgotten: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Lists {
+    /// The first is all zeros, and stands for every observer that has no entry.
+    pub(super) entries: Buffer<Entry>,
+    pub(super) seen: Buffer<Id>,
+    pub(super) gained: Buffer<Id>,
+    pub(super) lost: Buffer<Id>,
+    pub(super) in_area: Buffer<Id>,
+    /// The seen targets that are not wholly visible, with the share that is.
+    pub(super) partial: Buffer<(Id, f32)>,
+    pub(super) memories: Buffer<Memory>,
+    pub(super) forgotten: Buffer<Id>,
+    pub(super) has_in_area: bool,
+}
+
+impl Default for Lists {
+    fn default() -> Self {
+        Self {
+            entries: Buffer { data: vec![Entry::default()], len: 1 },
+            seen: Buffer::default(),
+            gained: Buffer::default(),
+            lost: Buffer::default(),
+            in_area: Buffer::default(),
+            partial: Buffer::default(),
+            memories: Buffer::default(),
+            forgotten: Buffer::default(),
+            has_in_area: false,
+        }
+    }
+}
+
+impl Lists {
+    /// Empties the lists, with room for this thread's part of a pass like the `last`.
+    pub(super) fn reset(&mut self, last: &[Self], threads: usize, has_in_area: bool) {
+        // Threads take work as they come, so one may well do several times its share.
+        let expect =
+            |len: fn(&Self) -> usize| last.iter().map(len).sum::<usize>() / threads.div_ceil(2);
+        self.entries.reset(expect(|lists| lists.entries.len));
+        self.seen.reset(expect(|lists| lists.seen.len));
+        // Far fewer change than are seen, but how many varies far more.
+        let changes = expect(|lists| lists.seen.len / 8);
+        self.gained.reset(changes);
+        self.lost.reset(changes);
+        self.in_area.reset(expect(|lists| lists.in_area.len));
+        self.partial.reset(expect(|lists| lists.partial.len));
+        self.memories.reset(expect(|lists| lists.memories.len));
+        self.forgotten.reset(expect(|lists| lists.memories.len / 4 + lists.forgotten.len));
+        self.entries.push(Entry::default());
+        self.has_in_area = has_in_area;
+    }
+
+    /// Gives an observer all that has been written since the last entry.
+    #[inline(always)]
+    pub(super) fn close_entry(&mut self, slot: u32, rays: u32, tests: u32) {
+        let longest = self.seen.len
+            | self.lost.len
+            | self.in_area.len
+            | self.memories.len
+            | self.forgotten.len;
+        assert!(u32::try_from(longest).is_ok(), "a thread's results hold more than 2³² ids");
+        self.entries.push(Entry {
+            slot,
+            rays,
+            tests,
+            seen: self.seen.len as u32,
+            gained: self.gained.len as u32,
+            lost: self.lost.len as u32,
+            in_area: self.in_area.len as u32,
+            partial: self.partial.len as u32,
+            memories: self.memories.len as u32,
+            forgotten: self.forgotten.len as u32,
+        });
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&self, entry: usize) -> Record<'_> {
+        let entries = &self.entries.data;
+        Record { lists: self, before: &entries[entry.saturating_sub(1)], entry: &entries[entry] }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let ids = [&self.seen, &self.gained, &self.lost, &self.in_area, &self.forgotten];
+        let others = self.entries.bytes() + self.partial.bytes() + self.memories.bytes();
+        ids.map(Buffer::bytes).iter().sum::<usize>() + others
+    }
+}
+
+/// One observer's lists.
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    pub(super) lists: &'a Lists,
+    before: &'a Entry,
+    pub(super) entry: &'a Entry,
+}
+
+macro_rules! slices {
+    ($($list:ident: $item:ty),*) => {$(
+        #[inline(always)]
+        pub(super) fn $list(self) -> &'a [$item] {
+            &self.lists.$list.data[self.before.$list as usize..self.entry.$list as usize]
+        }
+    )*};
+}
+
+impl<'a> Record<'a> {
+    slices!(gained: Id, lost: Id, in_area: Id, partial: (Id, f32), memories: Memory, forgotten: Id);
+
+    #[inline(always)]
+    pub(super) fn seen(self) -> &'a [Id] {
+        &self.lists.seen.data[self.before.seen as usize..self.entry.seen.saturating_sub(1) as usize]
+    }
+
+    /// `seen`, then [`END`], then at least a vector of anything.
+    #[inline(always)]
+    pub(super) fn seen_and_beyond(self) -> &'a [Id] {
+        match self.entry.seen {
+            0 => &[END; BLOCK],
+            _ => &self.lists.seen.data[self.before.seen as usize..],
+        }
+    }
+
+    /// Whether the next pass must visit this observer even with no target near it.
+    #[inline(always)]
+    pub(super) fn carries_on(self) -> bool {
+        (self.entry.seen > self.before.seen + 1) | (self.entry.memories > self.before.memories)
+    }
+}

@@ -1,0 +1,268 @@
+//! Who sees whom.
+//!
+//! ```
+//! use tickproof_fast::detection::{Detection, Observer, Sight, Target};
+//! use tickproof_fast::{Obstacle, Rules, glam::{Vec3, vec3}};
+//!
+//! let (guard, player, wall) = (1, 2, 3);
+//! let sight = Sight::cone(90.0, 12.0).with_memory(5.0);
+//! let mut world = Detection::new(Rules::Corrected);
+//! world.set_observer(guard, Observer::new(vec3(0.0, 0.0, 1.7)).with_sight(sight))?;
+//! world.set_target(player, Target::new(vec3(5.0, -8.0, 1.2)))?;
+//! world.set_obstacle(wall, Obstacle::cuboid(vec3(0.0, -4.0, 1.0), vec3(1.0, 0.25, 1.0)))?;
+//!
+//! // Every frame: hand over the poses, run the pass, read what changed.
+//! for x in [5.0, 0.0] {
+//!     world.move_observers(&[guard], &[vec3(0.0, 0.0, 1.7)], &[Vec3::NEG_Y])?;
+//!     world.move_targets(&[player], &[vec3(x, -8.0, 1.2)])?;
+//!     world.pass(1.0 / 60.0)?;
+//!     for (observer, report) in world.changes() {
+//!         println!("{observer} gained {:?} and lost {:?}", report.gained(), report.lost());
+//!     }
+//! }
+//!
+//! let last_seen = world.report(guard).unwrap().remembered().next().unwrap();
+//! assert_eq!(last_seen.position.x, 5.0);
+//! assert_eq!(world.explain(guard, player)?.to_string(), "is behind obstacle 3");
+//! # Ok::<(), tickproof_fast::Error>(())
+//! ```
+
+mod clusters;
+mod explain;
+mod lists;
+mod observers;
+mod pass;
+mod refine;
+mod report;
+mod scan;
+mod schedule;
+mod settle;
+mod sort;
+mod targets;
+mod worker;
+
+use glam::Vec3;
+pub use report::{Report, StageTimes};
+pub use tickproof_spec::detection::*;
+use tickproof_spec::{Error, Id, Obstacle, Rules, check};
+
+use self::lists::Lists;
+use self::observers::Observers;
+use self::schedule::Schedule;
+use self::targets::Targets;
+use self::worker::Worker;
+use crate::buffer::Buffer;
+use crate::column::{Points, bytes};
+use crate::obstacles::{Obstacles, Walker};
+use crate::{Backend, Threads};
+
+/// Observers, targets and obstacles. One id may be all three at once: an observer ignores itself,
+/// and an obstacle never blocks a line whose observer or target has its id.
+#[derive(Debug)]
+pub struct Detection {
+    rules: Rules,
+    pub(crate) backend: Backend,
+    threads: Threads,
+    time: f64,
+    pub(crate) observers: Observers,
+    pub(crate) targets: Targets,
+    pub(crate) obstacles: Obstacles,
+    schedule: Schedule,
+    tracks_area: bool,
+    times_stages: bool,
+    /// What the last pass wrote, one for each thread that took part.
+    lists: Vec<Lists>,
+    /// What the pass before wrote. The next pass writes over it.
+    spare_lists: Vec<Lists>,
+    workers: Vec<Worker>,
+    /// The observers that a pass visits, when it does not visit all.
+    shortlist: Buffer<u32>,
+    /// A batch is checked here before any of it counts.
+    staged: [Points; 2],
+    stage_times: StageTimes,
+    walker: Walker,
+}
+
+impl Detection {
+    /// An empty world, on the best backend and the caller's thread.
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            rules,
+            backend: Backend::best(),
+            threads: Threads::Off,
+            time: 0.0,
+            observers: Observers::default(),
+            targets: Targets::default(),
+            obstacles: Obstacles::new(),
+            schedule: Schedule::default(),
+            tracks_area: false,
+            times_stages: false,
+            lists: vec![Lists::default()],
+            spare_lists: Vec::new(),
+            workers: Vec::new(),
+            shortlist: Default::default(),
+            staged: Default::default(),
+            stage_times: StageTimes::default(),
+            walker: Walker::default(),
+        }
+    }
+
+    /// Adds an observer, or changes one. A changed observer keeps what it has seen.
+    pub fn set_observer(&mut self, id: Id, observer: Observer) -> Result<(), Error> {
+        self.observers.set(check::id(id)?, observer.validated()?);
+        Ok(())
+    }
+
+    /// Changes what an observer can see, or stops or starts its watching, keeping its pose.
+    pub fn set_sight(&mut self, id: Id, sight: Sight) -> Result<(), Error> {
+        let observer = self.observer(id).ok_or(Error::UnknownId(id))?;
+        self.set_observer(id, observer.with_sight(sight))
+    }
+
+    /// Adds a target, or changes one.
+    pub fn set_target(&mut self, id: Id, target: Target) -> Result<(), Error> {
+        self.targets.set(check::id(id)?, target.validated()?);
+        Ok(())
+    }
+
+    /// Adds an obstacle, or moves or reshapes one. The rest of the level is not rebuilt.
+    ///
+    /// A mesh's hierarchy is built in this call, so what moves often is best made of boxes,
+    /// spheres and capsules, which allocate nothing.
+    pub fn set_obstacle(&mut self, id: Id, obstacle: Obstacle) -> Result<(), Error> {
+        self.obstacles.set(id, obstacle)
+    }
+
+    /// Removes an entity's observer, target and obstacle. An unknown id is ignored.
+    pub fn remove(&mut self, id: Id) {
+        self.observers.remove(id);
+        self.targets.remove(id);
+        self.obstacles.remove(id);
+    }
+
+    /// Gives each listed observer a position and a forward direction, of any length but zero.
+    pub fn move_observers(
+        &mut self,
+        ids: &[Id],
+        positions: &[Vec3],
+        forwards: &[Vec3],
+    ) -> Result<(), Error> {
+        let [staged_positions, staged_forwards] = &mut self.staged;
+        staged_positions.stage(self.backend, ids, positions)?;
+        staged_forwards.stage_forwards(self.backend, ids, forwards)?;
+        self.observers.take_poses(ids, staged_positions, staged_forwards)
+    }
+
+    /// Gives each listed target a position.
+    pub fn move_targets(&mut self, ids: &[Id], positions: &[Vec3]) -> Result<(), Error> {
+        self.targets.take_positions(self.backend, ids, positions)
+    }
+
+    /// Checks every pair once, `dt` seconds after the last pass. Only memory and intervals use `dt`.
+    pub fn pass(&mut self, dt: f32) -> Result<(), Error> {
+        let before = self.time;
+        self.time += f64::from(check::dt(dt)?);
+        self.run_pass(before);
+        Ok(())
+    }
+
+    /// What the last pass left one observer with.
+    pub fn report(&self, observer: Id) -> Option<Report<'_>> {
+        self.observers.roster.slot(observer).map(|slot| self.report_at(slot))
+    }
+
+    /// Every observer's report, in the order of [`observer_ids`](Self::observer_ids).
+    pub fn reports(&self) -> impl ExactSizeIterator<Item = (Id, Report<'_>)> {
+        self.observer_ids().iter().enumerate().map(|(slot, &id)| (id, self.report_at(slot)))
+    }
+
+    /// The reports in which something was gained, lost or forgotten, in the same order.
+    /// Observers with nothing near them cost this nothing.
+    pub fn changes(&self) -> impl Iterator<Item = (Id, Report<'_>)> {
+        let ids = self.observer_ids();
+        let busy = self.observers.busy.iter().map(|slot| (ids[slot], self.report_at(slot)));
+        busy.filter(|(_, report)| report.has_changes())
+    }
+
+    /// An observer as it is now.
+    pub fn observer(&self, id: Id) -> Option<Observer> {
+        self.observers.roster.slot(id).map(|slot| self.observers.get(slot))
+    }
+
+    /// Where a target is now.
+    pub fn target_position(&self, id: Id) -> Option<Vec3> {
+        self.targets.roster.slot(id).map(|slot| self.targets.position.get(slot))
+    }
+
+    /// The observers, in the order that a batch is quickest in.
+    pub fn observer_ids(&self) -> &[Id] {
+        self.observers.roster.ids()
+    }
+
+    /// The targets, in the order that a batch is quickest in.
+    pub fn target_ids(&self) -> &[Id] {
+        self.targets.roster.ids()
+    }
+
+    /// Limits each pass to this many pairs of an observer and a target in its area.
+    ///
+    /// Observers are served whole, round-robin by id, and the first one whatever it costs.
+    /// The others keep what they saw.
+    pub fn set_budget(&mut self, pairs: Option<u32>) {
+        self.schedule.budget = pairs;
+    }
+
+    /// Makes later passes fill in [`Report::in_area`]. It is off at first, because targets outside
+    /// the cone can then no longer be skipped.
+    pub fn track_in_area(&mut self, on: bool) {
+        self.tracks_area = on;
+    }
+
+    /// Chooses the instruction set.
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.backend = backend;
+    }
+
+    /// The instruction set in use.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    /// Chooses where passes run.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.threads = threads;
+    }
+
+    /// Builds the hierarchy over the obstacles now, on a loading screen say, and not in the next pass.
+    pub fn prepare(&mut self) {
+        self.obstacles.prepare();
+    }
+
+    /// Makes later passes read the clock between stages, which slows them by a few percent.
+    pub fn track_stage_times(&mut self, on: bool) {
+        self.times_stages = on;
+    }
+
+    /// Where the last pass spent its time. All zero unless that was being tracked.
+    pub fn stage_times(&self) -> StageTimes {
+        self.stage_times
+    }
+
+    /// The heap memory held, meshes included.
+    pub fn memory_bytes(&self) -> usize {
+        let lists: usize = self.lists.iter().chain(&self.spare_lists).map(Lists::bytes).sum();
+        let scratch = bytes(&self.workers) + self.workers.iter().map(Worker::bytes).sum::<usize>();
+        let staged = self.staged.iter().map(Points::bytes).sum::<usize>() + self.shortlist.bytes();
+        self.observers.bytes()
+            + self.targets.bytes()
+            + self.obstacles.bytes()
+            + lists
+            + scratch
+            + staged
+    }
+
+    #[inline]
+    pub(crate) fn report_at(&self, slot: usize) -> Report<'_> {
+        Report::new(self.observers.record(slot, &self.lists), self.time)
+    }
+}

@@ -1,0 +1,211 @@
+//! The observers' storage, and what the kernels derive from each one's sight.
+
+use glam::Vec3;
+use tickproof_math::view::{View, cone_threshold};
+use tickproof_spec::detection::{Area, Observer, Sight};
+use tickproof_spec::limits::MIN_MAGNITUDE;
+use tickproof_spec::{Error, Id, Layers};
+
+use super::clusters::Clusters;
+use super::lists::{Lists, Record};
+use crate::column::{Column, Flags, Points, bytes, set_or_push};
+use crate::lanes::ROUNDING;
+use crate::roster::Roster;
+
+/// How far an f32 squared length, or squared cosine, can be off: relatively, and by underflow.
+pub(super) const SQUARE_ERROR: f32 = 32.0 * ROUNDING;
+pub(super) const SQUARE_UNDERFLOW: f32 = MIN_MAGNITUDE * MIN_MAGNITUDE;
+
+#[derive(Debug, Default)]
+pub(crate) struct Observers {
+    pub(crate) roster: Roster,
+    pub(crate) position: Points,
+    pub(crate) forward: Points,
+    /// [`Optics::reach_squared`] again, for kernels whose lanes are observers.
+    pub(super) reach_squared: Column<f32>,
+    pub(super) optics: Vec<Optics>,
+    pub(crate) sights: Vec<Sight>,
+    /// Waiting for a check that an interval or a budget has put off.
+    pub(super) due: Flags,
+    /// Has a record in the last pass's lists.
+    pub(crate) busy: Flags,
+    /// Where that record is: which lists, and which entry of them.
+    pub(super) places: Vec<[u32; 2]>,
+    pub(super) clusters: Clusters,
+    pub(super) census: Census,
+    /// Whether anyone has come or gone since the schedule last sorted them.
+    pub(super) roster_changed: bool,
+}
+
+/// Totals over every observer's sight.
+#[derive(Debug, Default)]
+pub(super) struct Census {
+    planar: i64,
+    pub(super) with_interval: i64,
+    reach_bits: i64,
+}
+
+impl Census {
+    fn count(&mut self, sight: &Sight, optics: &Optics, times: i64) {
+        self.planar += times * i64::from(sight.planar);
+        self.with_interval += times * i64::from(sight.interval > 0.0);
+        self.reach_bits += times * i64::from(optics.reach.max(1e-3).to_bits());
+    }
+}
+
+/// A sight as the f32 filters need it, in one cache line.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(super) struct Optics {
+    pub(super) id: Id,
+    /// Nothing further from the eye than this is in the area.
+    pub(super) reach: f32,
+    pub(super) reach_squared: f32,
+    /// A squared distance under this is surely in the area, if it is a plain sphere.
+    pub(super) surely_in_range: f32,
+    pub(super) cone: Cone,
+    pub(super) close_radius: f32,
+    pub(super) looks_for: Layers,
+    pub(super) blocked_by: Layers,
+    pub(super) memory: Option<f32>,
+    pub(super) interval: f32,
+    pub(super) watching: bool,
+    pub(super) planar: bool,
+    /// The area is a sphere about the eye, and nothing else decides who is in it.
+    pub(super) is_plain: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cone {
+    /// Of the half angle.
+    pub(super) cos: f32,
+    pub(super) sin: f32,
+    /// `cos × |cos|`, which compares with squared lengths and so spares a square root.
+    pub(super) signed_square: f32,
+}
+
+impl Cone {
+    /// Holds every direction, beyond any doubt.
+    pub(super) const ALL_ROUND: Self = Self { cos: -1.0, sin: 0.0, signed_square: -2.0 };
+
+    fn new(fov: f32) -> Self {
+        if fov == 360.0 {
+            return Self::ALL_ROUND;
+        }
+        let cos = cone_threshold(fov);
+        let sin = (1.0 - cos * cos).max(0.0).sqrt();
+        Self { cos: cos as f32, sin: sin as f32, signed_square: (cos * cos.abs()) as f32 }
+    }
+}
+
+impl Optics {
+    fn new(id: Id, sight: &Sight) -> Self {
+        let radius = match &sight.area {
+            Area::Sphere { range } => *range,
+            Area::Box { half_extents } => half_extents.length(),
+            Area::Custom(shape) => shape.reach(),
+        };
+        let reach = radius.max(sight.lose_range) + sight.offset.length();
+        let reach = reach * (1.0 + 16.0 * ROUNDING) + MIN_MAGNITUDE;
+        let is_sphere = matches!(sight.area, Area::Sphere { .. });
+        Self {
+            id,
+            reach,
+            reach_squared: reach * reach * (1.0 + SQUARE_ERROR),
+            surely_in_range: radius * radius * (1.0 - SQUARE_ERROR) - SQUARE_UNDERFLOW,
+            cone: Cone::new(sight.fov),
+            close_radius: sight.close_radius,
+            looks_for: sight.looks_for,
+            blocked_by: sight.blocked_by,
+            memory: sight.memory,
+            interval: sight.interval,
+            watching: sight.watching,
+            planar: sight.planar,
+            is_plain: is_sphere && sight.offset == Vec3::ZERO && sight.lose_range <= radius,
+        }
+    }
+}
+
+impl Observers {
+    pub(super) fn set(&mut self, id: Id, observer: Observer) {
+        let (slot, new) = self.roster.enter(id);
+        if new {
+            self.places.push([0; 2]);
+            self.clusters.push();
+            self.roster_changed = true;
+        } else {
+            self.census.count(&self.sights[slot], &self.optics[slot], -1);
+        }
+        let optics = Optics::new(id, &observer.sight);
+        self.census.count(&observer.sight, &optics, 1);
+        self.position.set(slot, observer.position);
+        self.forward.set(slot, observer.forward);
+        self.reach_squared.set(slot, optics.reach_squared);
+        set_or_push(&mut self.optics, slot, optics);
+        set_or_push(&mut self.sights, slot, observer.sight);
+    }
+
+    pub(super) fn remove(&mut self, id: Id) {
+        let Some(slot) = self.roster.remove(id) else { return };
+        let last = self.roster.len();
+        self.census.count(&self.sights.swap_remove(slot), &self.optics.swap_remove(slot), -1);
+        self.position.swap_remove(slot);
+        self.forward.swap_remove(slot);
+        self.reach_squared.swap_remove(slot);
+        self.due.swap_remove(slot, last);
+        self.busy.swap_remove(slot, last);
+        self.places.swap_remove(slot);
+        self.clusters.swap_remove(slot);
+        self.roster_changed = true;
+    }
+
+    pub(super) fn get(&self, slot: usize) -> Observer {
+        let observer = Observer::new(self.position.get(slot));
+        observer.with_forward(self.forward.get(slot)).with_sight(self.sights[slot].clone())
+    }
+
+    pub(super) fn take_poses(
+        &mut self,
+        ids: &[Id],
+        positions: &mut Points,
+        forwards: &mut Points,
+    ) -> Result<(), Error> {
+        let slots = self.roster.resolve(ids)?;
+        if self.census.planar > 0 {
+            for (place, id) in ids.iter().enumerate() {
+                let slot = slots.map_or(place, |slots| slots[place] as usize);
+                if forwards.x[place] == 0.0 && forwards.y[place] == 0.0 && self.optics[slot].planar
+                {
+                    let problem = format!("of id {id} must not be vertical for a planar observer");
+                    return Err(Error::invalid("forward", problem));
+                }
+            }
+        }
+        self.position.take(positions, slots);
+        self.forward.take(forwards, slots);
+        Ok(())
+    }
+
+    /// The precise tests, for what the filters leave in doubt.
+    pub(super) fn view(&self, slot: usize) -> View<'_> {
+        View::new(&self.sights[slot], self.position.get(slot), self.forward.get(slot))
+    }
+
+    /// About the geometric mean of the reaches, which one sniper does not drag up.
+    pub(super) fn typical_reach(&self) -> f32 {
+        f32::from_bits((self.census.reach_bits / self.roster.len().max(1) as i64) as u32).max(1e-3)
+    }
+
+    /// An observer's part of `lists`, which must be the last pass's.
+    #[inline(always)]
+    pub(super) fn record<'a>(&self, slot: usize, lists: &'a [Lists]) -> Record<'a> {
+        let [which, entry] = if self.busy.get(slot) { self.places[slot] } else { [0; 2] };
+        lists[which as usize].record(entry as usize)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let poses = self.position.bytes() + self.forward.bytes() + self.reach_squared.bytes();
+        let sights = bytes(&self.optics) + bytes(&self.sights);
+        self.roster.bytes() + poses + sights + bytes(&self.places) + self.clusters.bytes()
+    }
+}

@@ -1,0 +1,167 @@
+//! One pass: index the world, choose who checks, and share the observers out among threads.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+use fearless_simd::dispatch;
+use tickproof_spec::Rules;
+
+use super::lists::{Lists, Record};
+use super::observers::Observers;
+use super::report::StageTimes;
+use super::targets::Targets;
+use super::worker::{Worker, lap};
+use super::{Detection, scan};
+use crate::column::Flags;
+use crate::lanes::*;
+use crate::obstacles::Obstacles;
+
+/// The most targets that are ever simply tested against every observer.
+pub(super) const FEW_TARGETS: usize = 4 * BLOCK;
+
+/// How many groups of observers a thread takes at a time.
+const GROUPS_PER_TURN: usize = 4;
+
+/// Waking a thread costs about as much as this many groups.
+const GROUPS_PER_THREAD: usize = 8;
+
+/// All that the threads of one pass read.
+#[derive(Clone, Copy)]
+pub(super) struct Frame<'a> {
+    pub(super) rules: Rules,
+    pub(super) observers: &'a Observers,
+    pub(super) targets: &'a Targets,
+    pub(super) obstacles: &'a Obstacles,
+    last_lists: &'a [Lists],
+    /// Who checks, if not everyone who is watching.
+    chosen: Option<&'a Flags>,
+    pub(super) tracks_area: bool,
+    /// Whether a check needs the targets that are outside the cone.
+    pub(super) looks_all_round: bool,
+    pub(super) times_stages: bool,
+    /// The times of the last pass and of this one.
+    pub(super) before: f64,
+    pub(super) now: f64,
+}
+
+impl<'a> Frame<'a> {
+    #[inline(always)]
+    pub(super) fn checks(&self, slot: usize) -> bool {
+        self.chosen.map_or(self.observers.optics[slot].watching, |chosen| chosen.get(slot))
+    }
+
+    /// An observer's lists from the last pass.
+    #[inline(always)]
+    pub(super) fn record(&self, slot: usize) -> Record<'a> {
+        self.observers.record(slot, self.last_lists)
+    }
+}
+
+impl Detection {
+    pub(super) fn run_pass(&mut self, before: f64) {
+        let level = self.backend.level;
+        let (mut clock, mut times) = (self.times_stages.then(Instant::now), StageTimes::default());
+        self.obstacles.prepare();
+        let (by_neighbours, scheduled) = dispatch!(level, simd => {
+            (self.index(simd), self.schedule.mark_due(&mut self.observers, before, self.time))
+        });
+        let groups = match by_neighbours {
+            true => self.observers.clusters.groups().len(),
+            false => self.shortlist.len.div_ceil(BLOCK),
+        };
+        let threads = self.threads.count().min(groups / GROUPS_PER_THREAD).max(1);
+        self.workers.resize_with(self.workers.len().max(threads), Worker::default);
+        self.spare_lists.resize_with(self.workers.len(), Lists::default);
+        for lists in &mut self.spare_lists {
+            lists.reset(&self.lists, self.workers.len(), self.tracks_area);
+        }
+
+        let mut frame = Frame {
+            rules: self.rules,
+            observers: &self.observers,
+            targets: &self.targets,
+            obstacles: &self.obstacles,
+            last_lists: &self.lists,
+            chosen: None,
+            tracks_area: self.tracks_area,
+            looks_all_round: self.rules == Rules::Classic || !self.targets.samples.is_empty(),
+            times_stages: self.times_stages,
+            before,
+            now: self.time,
+        };
+        if scheduled {
+            let (worker, due) = (&mut self.workers[0], &self.observers.due);
+            dispatch!(level, simd => {
+                worker.begin(simd, &frame);
+                self.schedule.choose(due, #[inline(always)] |slot| worker.count_in_area(simd, &frame, slot));
+            });
+            frame.chosen = Some(&self.schedule.chosen);
+        }
+        lap(&mut clock, &mut times.index);
+
+        let (shortlist, next_group) = (&self.shortlist[..], AtomicUsize::new(0));
+        let slots_of = |group: usize| match by_neighbours {
+            true => frame.observers.clusters.groups()[group].slots(),
+            false => &shortlist[group * BLOCK..shortlist.len().min((group + 1) * BLOCK)],
+        };
+        let (workers, lists) = (&mut self.workers[..threads], &mut self.spare_lists[..threads]);
+        self.threads.zip(workers, lists, |worker, lists| {
+            dispatch!(level, simd => {
+                worker.begin(simd, &frame);
+                loop {
+                    let first = next_group.fetch_add(GROUPS_PER_TURN, Ordering::Relaxed);
+                    if first >= groups {
+                        break;
+                    }
+                    for group in first..groups.min(first + GROUPS_PER_TURN) {
+                        worker.run(simd, &frame, slots_of(group), by_neighbours, lists);
+                    }
+                }
+            });
+        });
+
+        for worker in &self.workers[..threads] {
+            times.broad_phase += worker.times.broad_phase;
+            times.rays += worker.times.rays;
+            times.lists += worker.times.lists;
+        }
+        let mut clock = self.times_stages.then(Instant::now);
+        if scheduled {
+            self.schedule.clear_served(&mut self.observers.due);
+        }
+        self.publish();
+        lap(&mut clock, &mut times.lists);
+        self.stage_times = times;
+    }
+
+    /// Gives whether observers go in groups of neighbours, and not from the shortlist.
+    #[inline(always)]
+    fn index<S: Simd>(&mut self, simd: S) -> bool {
+        let reach = self.observers.typical_reach();
+        let sorted_targets = self.targets.index(simd, reach);
+        if self.targets.roster.len() <= FEW_TARGETS * width::<S>() / BLOCK {
+            scan::shortlist(simd, &self.observers, &self.targets, &mut self.shortlist);
+            return false;
+        }
+        let Observers { clusters, position, .. } = &mut self.observers;
+        clusters.measure(simd, position, |_, _, _| {});
+        // Two sorts in one frame would make its spike twice as high.
+        if clusters.is_worn(reach, if sorted_targets { 4.0 } else { 1.5 }) {
+            clusters.sort(position);
+        }
+        true
+    }
+
+    /// Makes the lists just written the ones that reports read.
+    fn publish(&mut self) {
+        std::mem::swap(&mut self.lists, &mut self.spare_lists);
+        self.observers.busy.reset(self.observers.roster.len());
+        for (lists, which) in self.lists.iter().zip(0..) {
+            for (entry, number) in lists.entries.iter().zip(0..).skip(1) {
+                self.observers.busy.raise(entry.slot as usize, 1);
+                self.observers.places[entry.slot as usize] = [which, number];
+            }
+        }
+        self.targets.end_pass();
+    }
+}

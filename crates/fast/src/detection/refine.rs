@@ -1,0 +1,224 @@
+//! Decides what the broad phase could not: doubtful lanes, and areas that are not plain spheres.
+//!
+//! Each step filters the rays from `start` on, in place.
+
+use glam::Vec3;
+use tickproof_math::store_point;
+use tickproof_math::view::View;
+use tickproof_spec::Id;
+use tickproof_spec::detection::{Area, Sight};
+use tickproof_spec::limits::MIN_MAGNITUDE;
+
+use super::observers::{Observers, SQUARE_ERROR, SQUARE_UNDERFLOW};
+use super::scan::{ConeFilter, Eye};
+use super::targets::Targets;
+use crate::buffer::Buffer;
+use crate::lanes::*;
+use crate::obstacles::Rays;
+
+/// Keeps the targets in the area, which those in `held` stay in out to the lose range.
+#[inline(always)]
+pub(super) fn keep_in_area<S: Simd>(
+    simd: S,
+    observers: &Observers,
+    eye: &Eye,
+    held: &[Id],
+    rays: &mut Rays,
+    start: usize,
+) {
+    let slot = eye.slot as usize;
+    let sight = &observers.sights[slot];
+    let is_centred_sphere = matches!(sight.area, Area::Sphere { .. }) && sight.offset == Vec3::ZERO;
+    let axes = (!is_centred_sphere).then(|| own_axes(eye.ahead, observers.forward.get(slot)));
+    let offset = if sight.planar { sight.offset.with_z(0.0) } else { sight.offset };
+
+    let total = std::mem::replace(&mut rays.len, start) - start;
+    for at in vectors(simd, total) {
+        let (ends, ids) =
+            (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
+        let to_point = ends - Triple::splat(simd, eye.position);
+        let (in_shape, in_lose_range) = match &axes {
+            None => in_centred_sphere(sight, to_point),
+            Some(axes) => in_shape(
+                simd,
+                sight,
+                to_point,
+                to_point.along(simd, axes) - Triple::splat(simd, offset),
+                offset,
+            ),
+        };
+        let asked = first_lanes(simd, total - at).to_bitmask();
+        let precisely = |lane: usize, test: fn(&View, Vec3) -> bool| {
+            decide_precisely(observers, slot, rays.end(start + at + lane), test)
+        };
+        let mut keep =
+            in_shape.decide(asked, |lane| precisely(lane, |view, end| view.in_area(end)));
+        if sight.lose_range > 0.0 {
+            let held = among(simd, ids, held, asked & !keep);
+            keep |= in_lose_range
+                .decide(held, |lane| precisely(lane, |view, end| view.in_lose_range(end)));
+        }
+        move_back(simd, rays, start + at, ends, ids, keep);
+    }
+}
+
+/// Keeps the points in the cone. Those within the close radius are kept too, if `by_closeness`,
+/// and moved to the eye, where nothing can block them.
+#[inline(always)]
+pub(super) fn keep_in_cone<S: Simd>(
+    simd: S,
+    observers: &Observers,
+    eye: &Eye,
+    by_closeness: bool,
+    rays: &mut Rays,
+    start: usize,
+) {
+    let slot = eye.slot as usize;
+    let optics = &observers.optics[slot];
+    let (origin, filter) =
+        (Triple::splat(simd, eye.position), ConeFilter::new(simd, eye, optics.cone));
+
+    let total = std::mem::replace(&mut rays.len, start) - start;
+    for at in vectors(simd, total) {
+        let (mut ends, ids) =
+            (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
+        let to_point = ends - origin;
+        let squared = to_point.dot(to_point);
+        let (sure, maybe) = filter.test(to_point, squared);
+        let in_cone = Filtered::new::<S>(sure | to_point.abs().largest().simd_eq(0.0), maybe);
+
+        let asked = first_lanes(simd, total - at).to_bitmask();
+        let precisely = |lane: usize, test: fn(&View, Vec3) -> bool| {
+            decide_precisely(observers, slot, rays.end(start + at + lane), test)
+        };
+        let mut keep = in_cone.decide(asked, |lane| precisely(lane, |view, end| view.in_cone(end)));
+        if by_closeness && optics.close_radius > 0.0 {
+            let close = within::<S>(squared, optics.close_radius);
+            let close = close.decide(asked, |lane| precisely(lane, |view, end| view.is_close(end)));
+            ends = origin.only_in(S::mask32s::from_bitmask(simd, close), ends);
+            keep |= close;
+        }
+        move_back(simd, rays, start + at, ends, ids, keep);
+    }
+}
+
+/// Replaces each target by its sample points. All of a close target's are put at the eye.
+#[inline(never)]
+pub(super) fn spread_samples(
+    view: &View,
+    eye: &Eye,
+    targets: &Targets,
+    spare: &mut Buffer<(Vec3, Id)>,
+    rays: &mut Rays,
+    start: usize,
+) {
+    spare.len = 0;
+    for ray in start..std::mem::replace(&mut rays.len, start) {
+        spare.push((rays.end(ray), rays.ids[ray]));
+    }
+    for &(position, id) in spare.iter() {
+        let offsets = targets.samples.get(&id).map_or(&[Vec3::ZERO][..], Vec::as_slice);
+        let close = view.is_close(position);
+        rays.reserve(offsets.len());
+        for offset in offsets {
+            let point = view.looked_at(store_point(position.as_dvec3() + offset.as_dvec3()));
+            rays.push(if close { eye.position } else { point }, id);
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn decide_precisely(
+    observers: &Observers,
+    slot: usize,
+    point: Vec3,
+    test: fn(&View, Vec3) -> bool,
+) -> bool {
+    test(&observers.view(slot), point)
+}
+
+/// Appends the lanes in `keep` of the vector just read from `read`. The write is a whole vector,
+/// but starts no later than `read`, so it spoils nothing that is still to be read.
+#[inline(always)]
+fn move_back<S: Simd>(
+    simd: S,
+    rays: &mut Rays,
+    read: usize,
+    ends: Triple<S>,
+    ids: S::u32s,
+    keep: u64,
+) {
+    debug_assert!(rays.len <= read);
+    rays.append(ends, ids, S::mask32s::from_bitmask(simd, keep));
+}
+
+#[inline(always)]
+fn within<S: Simd>(squared: S::f32s, radius: f32) -> Filtered {
+    Filtered::new::<S>(
+        squared.simd_lt(radius * radius * (1.0 - SQUARE_ERROR) - SQUARE_UNDERFLOW),
+        squared.simd_le(radius * radius * (1.0 + SQUARE_ERROR) + SQUARE_UNDERFLOW),
+    )
+}
+
+/// Whether each point is in the area's own shape, and whether it is within the lose range.
+#[inline(always)]
+fn in_centred_sphere<S: Simd>(sight: &Sight, to_point: Triple<S>) -> (Filtered, Filtered) {
+    let squared = to_point.dot(to_point);
+    let in_range = match sight.area {
+        Area::Sphere { range } => within::<S>(squared, range),
+        _ => Filtered::NO,
+    };
+    (in_range, within::<S>(squared, sight.lose_range))
+}
+
+/// The same for any area, given each point from the eye and, in the observer's axes, from the centre.
+#[inline(always)]
+fn in_shape<S: Simd>(
+    simd: S,
+    sight: &Sight,
+    to_point: Triple<S>,
+    local: Triple<S>,
+    offset: Vec3,
+) -> (Filtered, Filtered) {
+    let size = to_point.abs().sum() + offset.abs().element_sum();
+    let error = size.mul_add(32.0 * ROUNDING, MIN_MAGNITUDE);
+    let distance = local.dot(local).sqrt();
+    let in_shape = match &sight.area {
+        Area::Sphere { range } => at_most_zero::<S>(distance - *range, error),
+        Area::Box { half_extents } => {
+            at_most_zero::<S>((local.abs() - Triple::splat(simd, *half_extents)).largest(), error)
+        }
+        Area::Custom(_) => Filtered { sure: 0, maybe: u64::MAX },
+    };
+    (in_shape, at_most_zero::<S>(distance - sight.lose_range, error))
+}
+
+#[inline(always)]
+fn at_most_zero<S: Simd>(excess: S::f32s, error: S::f32s) -> Filtered {
+    Filtered::new::<S>(excess.simd_lt(-error), excess.simd_le(error))
+}
+
+/// The observer's left, back and top.
+#[inline(always)]
+fn own_axes(ahead: Vec3, forward: Vec3) -> [Vec3; 3] {
+    let right = match Vec3::new(forward.y, -forward.x, 0.0) {
+        Vec3::ZERO => Vec3::NEG_X,
+        across => across / across.length(),
+    };
+    [-right, -ahead, right.cross(ahead)]
+}
+
+/// The lanes among `asked` whose id is in a sorted list.
+#[inline(always)]
+fn among<S: Simd>(simd: S, ids: S::u32s, list: &[Id], asked: u64) -> u64 {
+    if list.len() > 64 {
+        let listed = Bits(asked).filter(|&lane| list.binary_search(&ids[lane]).is_ok());
+        return listed.fold(0, |lanes, lane| lanes | 1 << lane);
+    }
+    let mut listed = S::mask32s::splat(simd, false);
+    for &id in list {
+        listed |= ids.simd_eq(id);
+    }
+    listed.to_bitmask() & asked
+}

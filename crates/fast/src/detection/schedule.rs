@@ -1,0 +1,69 @@
+//! Which observers check in a pass, when intervals or a budget say that not all do.
+
+use tickproof_spec::Id;
+
+use super::observers::Observers;
+use crate::column::Flags;
+
+#[derive(Debug, Default)]
+pub(super) struct Schedule {
+    pub(super) budget: Option<u32>,
+    last_served: Option<Id>,
+    /// Every observer's id and slot, by id.
+    by_id: Vec<(Id, u32)>,
+    pub(super) chosen: Flags,
+}
+
+impl Schedule {
+    /// Marks who is due. Gives `false` if that is simply everyone who is watching.
+    #[inline(always)]
+    pub(super) fn mark_due(&mut self, observers: &mut Observers, before: f64, now: f64) -> bool {
+        if self.budget.is_none() && observers.census.with_interval == 0 {
+            observers.due.words.clear();
+            return false;
+        }
+        observers.due.words.resize(observers.roster.len().div_ceil(64), 0);
+        for (word, optics) in observers.due.words.iter_mut().zip(observers.optics.chunks(64)) {
+            let (mut watching, mut comes_due) = (0, 0);
+            for (bit, optics) in optics.iter().enumerate() {
+                let interval = f64::from(optics.interval);
+                let phase = ((u64::from(optics.id) * 40_503 % 65_537) as f64 + 0.5) / 65_537.0;
+                let ticks = (now / interval + phase).floor() > (before / interval + phase).floor();
+                watching |= u64::from(optics.watching) << bit;
+                comes_due |= u64::from((interval == 0.0) | ticks) << bit;
+            }
+            *word = watching & (*word | comes_due);
+        }
+        if self.budget.is_some() && std::mem::take(&mut observers.roster_changed) {
+            self.by_id.clear();
+            self.by_id.extend(observers.roster.ids().iter().copied().zip(0..));
+            self.by_id.sort_unstable();
+        }
+        true
+    }
+
+    /// Chooses among those who are `due`. `pairs` gives the number of targets in an observer's area.
+    #[inline(always)]
+    pub(super) fn choose(&mut self, due: &Flags, mut pairs: impl FnMut(usize) -> usize) {
+        let Some(budget) = self.budget else { return self.chosen.words.clone_from(&due.words) };
+        self.chosen.reset(self.by_id.len());
+        let served = self.by_id.partition_point(|&(id, _)| Some(id) <= self.last_served);
+        let mut spent = 0;
+        for turn in (served..self.by_id.len()).chain(0..served) {
+            let (id, slot) = (self.by_id[turn].0, self.by_id[turn].1 as usize);
+            if due.get(slot) {
+                let is_first = spent == 0;
+                spent += pairs(slot).max(1) as u64;
+                if spent > u64::from(budget) && !is_first {
+                    break;
+                }
+                self.chosen.raise(slot, 1);
+                self.last_served = Some(id);
+            }
+        }
+    }
+
+    pub(super) fn clear_served(&self, due: &mut Flags) {
+        due.words.iter_mut().zip(&self.chosen.words).for_each(|(due, chosen)| *due &= !chosen);
+    }
+}

@@ -1,0 +1,233 @@
+//! From what an observer found to its lists: `seen`, what changed, and what it remembers.
+
+use tickproof_math::TIME_SLACK;
+use tickproof_spec::{Id, Rules};
+
+use super::lists::{END, Lists, Memory, Record};
+use super::pass::Frame;
+use super::sort::sort_into;
+use crate::buffer::Buffer;
+use crate::lanes::*;
+
+/// Some unsorted ids: a slice that runs at least a vector past them, and how many there are.
+type Unsorted<'a> = (&'a [Id], usize);
+
+pub(super) struct Findings<'a> {
+    /// Whether the observer checked in this pass.
+    pub(super) checks: bool,
+    /// One id for each clear ray.
+    pub(super) found: Unsorted<'a>,
+    pub(super) in_area: Unsorted<'a>,
+}
+
+/// Room to settle in.
+#[derive(Debug, Default)]
+pub(super) struct Settler {
+    held: Buffer<Id>,
+    detected: Buffer<Id>,
+    in_area: Buffer<Id>,
+}
+
+impl Settler {
+    /// The targets that an observer saw in the last pass and that have not been removed since.
+    #[inline(always)]
+    pub(super) fn held<'a>(&'a mut self, frame: &Frame<'a>, slot: usize) -> &'a [Id] {
+        held(frame, frame.record(slot), &mut self.held)
+    }
+
+    /// Appends an observer's lists, and says whether any of them has anything in it.
+    #[inline(always)]
+    pub(super) fn settle<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        slot: usize,
+        findings: Findings,
+        lists: &mut Lists,
+    ) -> bool {
+        let last = frame.record(slot);
+        let (seen, gained, lost) = (lists.seen.len, lists.gained.len, lists.lost.len);
+        let has_area = findings.in_area.1 > 0;
+        if findings.checks && !frame.looks_all_round && !frame.tracks_area {
+            let (found, count) = findings.found;
+            sort_into(simd, found, count, lists.seen.room(count + 1));
+            lists.seen.len += count + 1;
+        } else {
+            simd.vectorize(
+                #[inline(always)]
+                || self.write_seen(simd, frame, slot, findings, lists),
+            );
+        }
+        let (now, before) = (lists.seen.len - seen - 1, last.seen().len());
+        let (gained_room, lost_room) = (lists.gained.room(now), lists.lost.room(before));
+        let [gains, losses] =
+            compare(simd, &lists.seen.data[seen..], last.seen_and_beyond(), gained_room, lost_room);
+        (lists.gained.len, lists.lost.len) = (gained + gains, lost + losses);
+
+        if let Some(seconds) = frame.observers.optics[slot].memory {
+            remember(frame, last.memories(), f64::from(seconds), (gained, lost), lists);
+        }
+        (now > 0) | has_area | last.carries_on()
+    }
+
+    /// The general case: sample points to count, and old sightings that may stand.
+    #[inline(always)]
+    fn write_seen<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        slot: usize,
+        findings: Findings,
+        lists: &mut Lists,
+    ) {
+        for (sorted, (ids, count)) in
+            [(&mut self.detected, findings.found), (&mut self.in_area, findings.in_area)]
+        {
+            sorted.len = 0;
+            sort_into(simd, ids, count, sorted.room(count + 1));
+            sorted.len = count;
+        }
+        if frame.tracks_area {
+            lists.in_area.extend(&self.in_area);
+        }
+        let first_partial = lists.partial.len;
+        if !frame.targets.samples.is_empty() {
+            let threshold = frame.observers.sights[slot].threshold;
+            count_samples(frame, threshold, &mut self.detected, &mut lists.partial);
+        }
+
+        let stand = match frame.rules {
+            Rules::Classic => true,
+            Rules::Corrected => !findings.checks && frame.observers.optics[slot].watching,
+        };
+        let last = frame.record(slot);
+        let held = if stand { held(frame, last, &mut self.held) } else { &[] };
+        if !findings.checks {
+            lists.seen.extend(held);
+        } else {
+            // Under the classic rules, a target that got no signal stays seen.
+            let (mut signalled, mut detected) = (&self.in_area[..], &self.detected[..]);
+            for &id in held {
+                signalled = &signalled[signalled.iter().take_while(|&&other| other < id).count()..];
+                if signalled.first() != Some(&id) {
+                    let (earlier, later) =
+                        detected.split_at(detected.iter().take_while(|&&other| other < id).count());
+                    earlier.iter().chain([&id]).for_each(|&id| lists.seen.push(id));
+                    detected = later;
+                }
+            }
+            lists.seen.extend(detected);
+        }
+        lists.seen.push(END);
+
+        if !held.is_empty() && !last.partial().is_empty() {
+            let signalled = |id: &Id| findings.checks && self.in_area.binary_search(id).is_ok();
+            let stands = |(id, _): &&(Id, f32)| held.binary_search(id).is_ok() && !signalled(id);
+            last.partial().iter().filter(stands).for_each(|&partial| lists.partial.push(partial));
+            lists.partial.data[first_partial..lists.partial.len]
+                .sort_unstable_by_key(|&(id, _)| id);
+        }
+    }
+}
+
+#[inline(always)]
+fn held<'a>(frame: &Frame, last: Record<'a>, spare: &'a mut Buffer<Id>) -> &'a [Id] {
+    let removed = &frame.targets.removed;
+    if removed.is_empty() {
+        return last.seen();
+    }
+    spare.len = 0;
+    last.seen().iter().filter(|id| !removed.contains_key(id)).for_each(|&id| spare.push(id));
+    spare
+}
+
+/// Turns one id for each visible sample point into one for each detected target.
+fn count_samples(
+    frame: &Frame,
+    threshold: f32,
+    ids: &mut Buffer<Id>,
+    partial: &mut Buffer<(Id, f32)>,
+) {
+    let (mut read, total) = (0, std::mem::take(&mut ids.len));
+    while read < total {
+        let id = ids.data[read];
+        let visible = ids.data[read..total].iter().take_while(|&&other| other == id).count();
+        let share = visible as f32 / frame.targets.samples.get(&id).map_or(1, Vec::len) as f32;
+        if share >= threshold {
+            ids.push(id);
+            if share < 1.0 {
+                partial.push((id, share));
+            }
+        }
+        read += visible;
+    }
+}
+
+/// Writes the ids only in `now`, and those only in `before`, and gives how many of each.
+/// Both lists end with [`END`]. They are mostly the same, so whole vectors are skipped.
+#[inline(always)]
+fn compare<S: Simd>(
+    simd: S,
+    now: &[Id],
+    before: &[Id],
+    gained: &mut [Id],
+    lost: &mut [Id],
+) -> [usize; 2] {
+    let (mut in_now, mut in_before, mut gains, mut losses) = (0, 0, 0, 0);
+    loop {
+        let new = words(simd, now, in_now);
+        let stops = (new.simd_ne(words(simd, before, in_before)) | new.simd_eq(END)).to_bitmask();
+        let same = (stops | 1 << width::<S>()).trailing_zeros() as usize;
+        (in_now, in_before) = (in_now + same, in_before + same);
+        if stops == 0 {
+            continue;
+        }
+        let (new, old) = (now[in_now], before[in_before]);
+        if new == old {
+            return [gains, losses];
+        }
+        (gained[gains], lost[losses]) = (new, old);
+        let (gain, loss) = (usize::from(new < old), usize::from(new > old));
+        (gains, in_now, losses, in_before) =
+            (gains + gain, in_now + gain, losses + loss, in_before + loss);
+    }
+}
+
+/// Carries memories over, less those seen again or too old, and adds the targets just lost.
+#[inline(always)]
+fn remember(
+    frame: &Frame,
+    old: &[Memory],
+    seconds: f64,
+    (gained, lost): (usize, usize),
+    lists: &mut Lists,
+) {
+    let (gained, lost) = (&lists.gained[gained..], &lists.lost[lost..]);
+    let most = old.len() + lost.len();
+    let (kept, forgotten) = (lists.memories.room(most), lists.forgotten.room(most));
+    let (mut keeps, mut forgets) = (0, 0);
+    let mut file = |memory: Memory| {
+        let too_old = seconds <= (frame.now - memory.time) * TIME_SLACK;
+        (kept[keeps], forgotten[forgets]) = (memory, memory.id);
+        (keeps, forgets) = (keeps + usize::from(!too_old), forgets + usize::from(too_old));
+    };
+    let fresh =
+        |id: Id| Memory { id, position: frame.targets.last_position(id), time: frame.before };
+
+    let (mut next_gained, mut next_lost) = (0, 0);
+    for &memory in old {
+        while let Some(&id) = lost.get(next_lost).filter(|&&id| id < memory.id) {
+            file(fresh(id));
+            next_lost += 1;
+        }
+        while gained.get(next_gained).is_some_and(|&id| id < memory.id) {
+            next_gained += 1;
+        }
+        if gained.get(next_gained) != Some(&memory.id) {
+            file(memory);
+        }
+    }
+    lost[next_lost..].iter().for_each(|&id| file(fresh(id)));
+    lists.memories.len += keeps;
+    lists.forgotten.len += forgets;
+}

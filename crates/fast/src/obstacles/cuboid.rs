@@ -1,0 +1,147 @@
+//! Boxes kept as boxes. Their twelve triangles are needed only near a face, edge or corner.
+
+use glam::{Quat, Vec3};
+use tickproof_math::{cuboid, triangle};
+use tickproof_spec::limits::MIN_MAGNITUDE;
+
+use crate::lanes::*;
+use crate::tree::{Bounds, invert};
+
+#[derive(Debug)]
+pub(super) struct Cuboid {
+    center: Vec3,
+    half: Vec3,
+    axes: [Vec3; 3],
+    /// How far the triangles, whose corners are rounded, can stray from the ideal faces.
+    slack: f32,
+    /// The highest corner's z.
+    top: f32,
+    corners: [Vec3; 8],
+    rotation: Quat,
+}
+
+impl Cuboid {
+    pub(super) fn new(center: Vec3, half: Vec3, rotation: Quat) -> Self {
+        let (axes, corners) = (cuboid::axes(rotation), cuboid::corners(center, half, rotation));
+        let mut stray = 0f64;
+        for (index, corner) in corners.iter().enumerate() {
+            for axis in 0..3 {
+                let ideal = if index >> axis & 1 == 1 { half[axis] } else { -half[axis] };
+                let actual = axes[axis].dot(corner.as_dvec3() - center.as_dvec3());
+                stray = stray.max((actual - f64::from(ideal)).abs());
+            }
+        }
+        Self {
+            center,
+            half,
+            axes: axes.map(|axis| axis.as_vec3()),
+            slack: 6.0 * stray as f32 + 32.0 * ROUNDING * half.element_sum() + MIN_MAGNITUDE,
+            top: Bounds::of(corners).max.z,
+            corners,
+            rotation,
+        }
+    }
+
+    pub(super) fn is(&self, center: Vec3, half: Vec3, rotation: Quat) -> bool {
+        (self.center, self.half, self.rotation) == (center, half, rotation)
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        Bounds::of(self.corners)
+    }
+
+    /// `longest` bounds every coordinate of every ray that will be tested.
+    #[inline(always)]
+    pub(super) fn seen_from(&self, eye: Vec3, longest: f32) -> Viewed<'_> {
+        let apart = self.center - eye;
+        let [x, y, z] = self.axes;
+        Viewed {
+            cuboid: self,
+            middle: Vec3::new(x.dot(apart), y.dot(apart), z.dot(apart)),
+            margin: self.slack + 24.0 * ROUNDING * (apart.abs().element_sum() + 3.0 * longest),
+        }
+    }
+}
+
+/// A box in its own axes, with the eye at the origin.
+pub(super) struct Viewed<'a> {
+    cuboid: &'a Cuboid,
+    middle: Vec3,
+    /// The real surface lies between the box grown by this and the box shrunk by this.
+    margin: f32,
+}
+
+impl Viewed<'_> {
+    /// Which rays it blocks. Each one's lower end is at height `low`.
+    #[inline(always)]
+    pub(super) fn test<S: Simd>(&self, simd: S, rays: Triple<S>, low: S::f32s) -> Filtered {
+        let (inverse, size) = invert(simd, rays.along(simd, &self.cuboid.axes));
+        let through_middle = Triple::splat(simd, self.middle) * inverse;
+        let outer = Triple::splat(simd, self.cuboid.half + self.margin);
+        let inner = Triple::splat(simd, self.cuboid.half - self.margin);
+        let enters = (-outer).mul_add(size, through_middle).largest();
+        let leaves = outer.mul_add(size, through_middle).smallest();
+        let enters_core = (-inner).mul_add(size, through_middle).largest();
+        let leaves_core = inner.mul_add(size, through_middle).smallest();
+
+        let touches = enters.max(0.0).simd_le(leaves.min(1.0)) & low.simd_lt(self.cuboid.top);
+        let stays_inside = enters_core.simd_lt(0.0) & leaves_core.simd_gt(1.0);
+        let pierces = enters_core.max(0.0).simd_lt(leaves_core.min(1.0));
+        let has_end_outside = enters.simd_gt(0.0) | leaves.simd_lt(1.0);
+        Filtered::new::<S>(pierces & has_end_outside, touches & !stays_inside)
+    }
+
+    /// Calls `visit` with each triangle that blocks the segment within a window of its length,
+    /// and perhaps others that block it. `visit` gives the window's new end.
+    #[inline]
+    pub(super) fn blockers(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        [start, mut end]: [f32; 2],
+        mut visit: impl FnMut([Vec3; 3]) -> f32,
+    ) {
+        let Cuboid { axes: [x, y, z], half, corners, .. } = self.cuboid;
+        let ray = Vec3::new(x.dot(to - from), y.dot(to - from), z.dot(to - from));
+        let size = 1.0 / ray.abs().max(Vec3::splat(TINY));
+        let through_middle = self.middle * size.copysign(ray);
+        let (to_face, blur) = (*half * size, self.margin * size);
+        let start = start.max((through_middle - to_face - blur).max_element());
+        end = end.min((through_middle + to_face + blur).min_element());
+        if start > end {
+            return;
+        }
+        // The faces that it enters by come first, so that a hit can rule out the rest.
+        for (leaving, at_face) in
+            [(false, through_middle - to_face), (true, through_middle + to_face)]
+        {
+            let near = (at_face - blur).cmple(Vec3::splat(end))
+                & (at_face + blur).cmpge(Vec3::splat(start));
+            for axis in Bits(u64::from(near.bitmask())) {
+                let face = 2 * axis + usize::from(leaving == ray[axis].is_sign_positive());
+                for indices in &cuboid::TRIANGLES[2 * face..][..2] {
+                    let triangle = indices.map(|corner| corners[corner as usize]);
+                    if triangle::blocks(triangle, from, to) {
+                        end = end.min(visit(triangle));
+                    }
+                }
+            }
+        }
+    }
+
+    /// The precise answer.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn blocks(&self, from: Vec3, to: Vec3) -> bool {
+        if cfg!(tickproof_audit) {
+            let mut triangles = cuboid::triangles(&self.cuboid.corners);
+            return triangles.any(|corners| triangle::blocks(corners, from, to));
+        }
+        let mut blocked = false;
+        self.blockers(from, to, [0.0, 1.0], |_| {
+            blocked = true;
+            f32::NEG_INFINITY
+        });
+        blocked
+    }
+}

@@ -1,0 +1,64 @@
+//! The f32 filter for spheres and capsules.
+
+use glam::Vec3;
+use tickproof_math::capsule::Capsule;
+use tickproof_spec::limits::MIN_MAGNITUDE;
+
+use crate::lanes::*;
+use crate::tree::Bounds;
+
+pub(super) fn bounds(capsule: &Capsule) -> Bounds {
+    // The precise test is itself rounded, and most of all where a path grazes the surface.
+    let size = capsule.radius + (capsule.b - capsule.a).abs().element_sum();
+    let reach = Vec3::splat(capsule.radius + 16.0 * ROUNDING * size);
+    Bounds::around(capsule.a, reach).union(Bounds::around(capsule.b, reach))
+}
+
+/// Which rays from `eye` a capsule blocks. `longest` bounds each of their coordinates.
+///
+/// It estimates the nearest pair of points, and trusts the estimate only as a witness: a pair
+/// that is close enough proves a hit, and a plane between the two segments proves a miss.
+#[inline(always)]
+pub(super) fn test<S: Simd>(
+    simd: S,
+    capsule: &Capsule,
+    eye: Vec3,
+    longest: f32,
+    rays: Triple<S>,
+) -> Filtered {
+    let (start, end) = (capsule.a - eye, capsule.b - eye);
+    let size = start.abs().element_sum() + end.abs().element_sum() + 3.0 * longest + capsule.radius;
+    let margin = 16.0 * ROUNDING * size + MIN_MAGNITUDE;
+    let (a, b) = (Triple::splat(simd, start), Triple::splat(simd, end));
+    let axis = b - a;
+
+    let (ray_ray, ray_axis, ray_a) = (rays.dot(rays), rays.dot(axis), rays.dot(a));
+    let (axis_axis, axis_a) = (axis.dot(axis), axis.dot(a));
+    let skew = ray_ray * axis_axis - ray_axis * ray_axis;
+    let on_ray = share(simd, ray_a * axis_axis - ray_axis * axis_a, skew);
+    let on_axis = share(simd, on_ray * ray_axis - axis_a, axis_axis);
+    let on_ray = share(simd, on_axis * ray_axis + ray_a, ray_ray);
+    let gap = rays.scaled(on_ray) - (a + axis.scaled(on_axis));
+    let distance = gap.dot(gap).sqrt();
+
+    let parted = gap.dot(rays).min(0.0) - gap.dot(a).max(gap.dot(b));
+    let misses = parted.simd_gt((distance + MIN_MAGNITUDE).mul_add(capsule.radius + margin, TINY));
+    let eye_is_outside = is_beyond(start, end, capsule.radius + margin);
+    let hits = distance.simd_lt(if eye_is_outside { capsule.radius - margin } else { 0.0 });
+    Filtered::new::<S>(hits, !misses)
+}
+
+/// `part / whole`, kept within 0 to 1 even when it is not a number.
+#[inline(always)]
+fn share<S: Simd>(simd: S, part: S::f32s, whole: S::f32s) -> S::f32s {
+    let share = part / whole;
+    share.simd_gt(0.0).select(share.min(1.0), splat(simd, 0.0))
+}
+
+/// Whether a plane shows all of a segment to be further than `distance` from the origin.
+#[inline(always)]
+fn is_beyond(start: Vec3, end: Vec3, distance: f32) -> bool {
+    let axis = end - start;
+    let toward = start + axis * (-start.dot(axis) / (axis.dot(axis) + TINY)).clamp(0.0, 1.0);
+    toward.dot(start).min(toward.dot(end)) > (toward.length() + MIN_MAGNITUDE) * distance + TINY
+}

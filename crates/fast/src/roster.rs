@@ -1,0 +1,102 @@
+//! From the caller's ids to dense slots.
+
+use rustc_hash::FxHashMap;
+use tickproof_spec::{Error, Id};
+
+use crate::column::{Flags, bytes};
+
+/// Slots are in order of adding, except that a removal moves the last entity into the gap.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Roster {
+    ids: Vec<Id>,
+    slots: FxHashMap<Id, u32>,
+    /// The last batch that needed looking up. Games repeat theirs every frame.
+    batch_ids: Vec<Id>,
+    batch_slots: Vec<u32>,
+    listed: Flags,
+}
+
+impl Roster {
+    pub(crate) fn ids(&self) -> &[Id] {
+        &self.ids
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, id: Id) -> Option<usize> {
+        self.slots.get(&id).map(|&slot| slot as usize)
+    }
+
+    pub(crate) fn known_slot(&self, id: Id) -> Result<usize, Error> {
+        self.slot(id).ok_or(Error::UnknownId(id))
+    }
+
+    /// The id's slot, and whether it is new.
+    pub(crate) fn enter(&mut self, id: Id) -> (usize, bool) {
+        let slot = *self.slots.entry(id).or_insert(self.ids.len() as u32) as usize;
+        let new = slot == self.ids.len();
+        if new {
+            self.ids.push(id);
+        }
+        (slot, new)
+    }
+
+    /// The slot that the id had. Every column must now `swap_remove` it.
+    pub(crate) fn remove(&mut self, id: Id) -> Option<usize> {
+        let slot = self.slots.remove(&id)?;
+        self.ids.swap_remove(slot as usize);
+        if let Some(&moved) = self.ids.get(slot as usize) {
+            self.slots.insert(moved, slot);
+        }
+        self.batch_ids.clear();
+        self.batch_slots.clear();
+        Some(slot as usize)
+    }
+
+    /// The slot of each id in a batch, or `None` if it lists everyone in slot order.
+    pub(crate) fn resolve(&mut self, ids: &[Id]) -> Result<Option<&[u32]>, Error> {
+        if ids == self.ids {
+            return Ok(None);
+        }
+        if ids != self.batch_ids {
+            self.batch_ids.clear();
+            self.batch_slots.clear();
+            self.batch_ids.reserve(self.ids.len());
+            self.batch_slots.reserve(self.ids.len());
+            self.listed.reset(self.ids.len());
+            for &id in ids {
+                let slot = self.known_slot(id)?;
+                if self.listed.get(slot) {
+                    return Err(Error::DuplicateId(id));
+                }
+                self.listed.raise(slot, 1);
+                self.batch_ids.push(id);
+                self.batch_slots.push(slot as u32);
+            }
+        }
+        Ok(Some(&self.batch_slots))
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let table = self.slots.capacity() * (size_of::<(Id, u32)>() + 1);
+        table + bytes(&self.ids) + bytes(&self.batch_ids) + bytes(&self.batch_slots)
+    }
+}
+
+/// The error for the first bad entry of a batch, naming its id.
+#[cold]
+pub(crate) fn first_error<T: Copy, U>(
+    ids: &[Id],
+    entries: &[T],
+    check: impl Fn(T) -> Result<U, Error>,
+) -> Result<(), Error> {
+    ids.iter().zip(entries).try_for_each(|(id, &entry)| match check(entry) {
+        Err(Error::Invalid { field, problem }) => {
+            Err(Error::invalid(field, format!("of id {id} {problem}")))
+        }
+        other => other.map(drop),
+    })
+}

@@ -1,0 +1,203 @@
+//! Pooled objects that respawn on spawn points, on a timer.
+//!
+//! ```
+//! use tickproof_fast::spawner::{Pose, Spawner, Timer};
+//! use tickproof_fast::{Rules, glam::vec3};
+//!
+//! let points = [0.0, 4.0, 8.0].map(|x| Pose::new(vec3(x, -20.0, 0.0)));
+//! let mut range = Spawner::new(Rules::Corrected, &points, Timer::new(3.0, 3.0))?;
+//!
+//! let shot_down = range.iter().nth(2).unwrap();
+//! range.despawn(shot_down.handle);
+//!
+//! // Every frame, with the game's own random numbers.
+//! for spawned in range.step(3.0, |_firing| 7)? {
+//!     assert_eq!(spawned.pose.position.x, 8.0, "only that point was free");
+//! }
+//! assert_eq!(range.occupancy(), [1, 1, 1]);
+//! # Ok::<(), tickproof_fast::Error>(())
+//! ```
+
+use tickproof_math::TIME_SLACK;
+pub use tickproof_spec::spawner::*;
+use tickproof_spec::{Error, Rules, check};
+
+use crate::lanes::Bits;
+use crate::pool::{Handle, Pool};
+
+/// An active object. Its handle's slot indexes whatever else the game keeps about it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spawned {
+    /// Names this life of the object.
+    pub handle: Handle,
+    /// The point that it stands on.
+    pub point: usize,
+    /// That point's pose.
+    pub pose: Pose,
+}
+
+/// Spawn points, with as many pooled objects as points.
+#[derive(Debug)]
+pub struct Spawner {
+    rules: Rules,
+    timer: Timer,
+    time: f64,
+    firings: u64,
+    poses: Vec<Pose>,
+    objects: Pool<Standing>,
+    occupancy: Vec<u32>,
+    /// The latest object to come to each point.
+    newest: Vec<Option<Handle>>,
+    free: FreePoints,
+    spawned: Vec<Spawned>,
+}
+
+/// An object's point, and its neighbours in the list of those that share it.
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    point: usize,
+    newer: Option<Handle>,
+    older: Option<Handle>,
+}
+
+impl Spawner {
+    /// A spawner with one object on every point.
+    pub fn new(rules: Rules, points: &[Pose], timer: Timer) -> Result<Self, Error> {
+        let count = check::capacity("points", points.len(), 1)?;
+        let mut spawner = Self {
+            rules,
+            timer: timer.validated()?,
+            time: 0.0,
+            firings: 0,
+            poses: points.iter().map(|pose| pose.validated()).collect::<Result<_, _>>()?,
+            // Overlapping is the spawner's classic defect. Reusing handles is not.
+            objects: Pool::new(Rules::Corrected, count, |_| Standing::default())?,
+            occupancy: vec![0; count],
+            newest: vec![None; count],
+            free: FreePoints::none(count),
+            spawned: Vec::with_capacity(count),
+        };
+        for point in 0..count {
+            spawner.free.flip(point);
+            spawner.spawn(point);
+        }
+        Ok(spawner)
+    }
+
+    /// Advances the timer, and gives the objects spawned, in order.
+    ///
+    /// `draw` gives the random number of a firing, counted from 0. It is not asked about firings
+    /// that find no inactive object.
+    pub fn step(&mut self, dt: f32, mut draw: impl FnMut(u64) -> u32) -> Result<&[Spawned], Error> {
+        self.time += f64::from(check::dt(dt)?);
+        let (delay, interval) = (f64::from(self.timer.delay), f64::from(self.timer.interval));
+        let (now, first) = (self.time * TIME_SLACK, self.firings);
+        // Division may round either way, so it only gets near. The rule itself does the rest.
+        self.firings = first.max((((now - delay) / interval) as u64).saturating_sub(1));
+        while delay + self.firings as f64 * interval <= now {
+            self.firings += 1;
+        }
+
+        self.spawned.clear();
+        for firing in (first..self.firings).take(self.objects.inactive()) {
+            let draw = draw(firing) as usize;
+            self.spawn(match self.rules {
+                Rules::Classic => draw % self.poses.len(),
+                Rules::Corrected => self.free.nth(draw % self.objects.inactive()),
+            });
+        }
+        Ok(&self.spawned)
+    }
+
+    /// Deactivates the newest object on a point, and says whether there was one.
+    pub fn hit(&mut self, point: usize) -> Result<bool, Error> {
+        let newest = self.newest[check::index("hit", point, self.poses.len())?];
+        Ok(newest.is_some_and(|handle| self.despawn(handle)))
+    }
+
+    /// Deactivates one object, and says whether the handle was still good.
+    pub fn despawn(&mut self, handle: Handle) -> bool {
+        let Some(&Standing { point, newer, older }) = self.objects.get(handle) else {
+            return false;
+        };
+        match newer.and_then(|newer| self.objects.get_mut(newer)) {
+            Some(newer) => newer.older = older,
+            None => self.newest[point] = older,
+        }
+        if let Some(older) = older.and_then(|older| self.objects.get_mut(older)) {
+            older.newer = newer;
+        }
+        self.occupancy[point] -= 1;
+        if self.occupancy[point] == 0 {
+            self.free.flip(point);
+        }
+        self.objects.release(handle)
+    }
+
+    /// The active objects, lowest slot first.
+    pub fn iter(&self) -> impl Iterator<Item = Spawned> {
+        let objects = self.objects.iter();
+        objects.map(|(handle, &Standing { point, .. })| Spawned {
+            handle,
+            point,
+            pose: self.poses[point],
+        })
+    }
+
+    /// How many objects stand on each point.
+    pub fn occupancy(&self) -> &[u32] {
+        &self.occupancy
+    }
+
+    fn spawn(&mut self, point: usize) {
+        let Some(handle) = self.objects.acquire() else { return };
+        let older = self.newest[point].replace(handle);
+        if let Some(standing) = self.objects.get_mut(handle) {
+            *standing = Standing { point, newer: None, older };
+        }
+        match older.and_then(|older| self.objects.get_mut(older)) {
+            Some(older) => older.newer = Some(handle),
+            None => self.free.flip(point),
+        }
+        self.occupancy[point] += 1;
+        self.spawned.push(Spawned { handle, point, pose: self.poses[point] });
+    }
+}
+
+/// A bitset of points with a Fenwick tree over its words' counts, to find the nth in log time.
+#[derive(Debug)]
+struct FreePoints {
+    words: Vec<u64>,
+    counts: Vec<u32>,
+}
+
+impl FreePoints {
+    fn none(points: usize) -> Self {
+        let words = points.div_ceil(64).next_power_of_two();
+        Self { words: vec![0; words], counts: vec![0; words] }
+    }
+
+    fn flip(&mut self, point: usize) {
+        self.words[point / 64] ^= 1 << (point % 64);
+        let change = if self.words[point / 64] >> (point % 64) & 1 == 1 { 1 } else { -1 };
+        let mut node = point / 64;
+        while let Some(count) = self.counts.get_mut(node) {
+            *count = count.wrapping_add_signed(change);
+            node |= node + 1;
+        }
+    }
+
+    /// There must be more than `skipped` free points.
+    fn nth(&self, mut skipped: usize) -> usize {
+        let (mut word, mut span) = (0, self.words.len() / 2);
+        while span > 0 {
+            let count = self.counts[word + span - 1] as usize;
+            if count <= skipped {
+                (word, skipped) = (word + span, skipped - count);
+            }
+            span /= 2;
+        }
+        word * 64 + Bits(self.words[word]).nth(skipped).expect("the counts follow the words")
+    }
+}

@@ -1,0 +1,89 @@
+//! The part of a tree that a group of neighbours needs, flattened once for all of them.
+
+use super::{Bounds, Boxes, Link, Node};
+use crate::lanes::*;
+
+/// The most boxes in a cut, with a vector of spare room.
+pub(crate) const CUT: usize = 256 + BLOCK;
+
+/// Boxes that between them cover all of a tree within some bounds: its leaves there, or inner
+/// nodes in their place when the leaves are too many.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cut {
+    pub(crate) boxes: Boxes<CUT>,
+    pub(crate) len: usize,
+}
+
+impl Cut {
+    /// Becomes the cut that is just one node's children.
+    #[inline(always)]
+    pub(crate) fn copy_node<S: Simd>(&mut self, simd: S, node: &Node) {
+        self.len = 0;
+        for at in vectors(simd, BLOCK) {
+            self.append(simd, node, at, S::mask32s::splat(simd, true));
+        }
+    }
+
+    #[inline(always)]
+    fn append<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        from: &Boxes<N>,
+        at: usize,
+        keep: S::mask32s,
+    ) {
+        let (to, end) = (&mut self.boxes, self.len);
+        Triple::load(simd, &from.middle, at).compress(keep).put(&mut to.middle, end);
+        Triple::load(simd, &from.half, at).compress(keep).put(&mut to.half, end);
+        put(words(simd, &from.item, at).compress(keep), &mut to.item, end);
+        put(words(simd, &from.owner, at).compress(keep), &mut to.owner, end);
+        self.len += count::<S>(keep);
+    }
+}
+
+/// Room to make cuts in.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cutter {
+    unopened: Cut,
+}
+
+impl Cutter {
+    /// Cuts the tree under `root`, breadth first so that what stays unopened is of one size.
+    #[inline(always)]
+    pub(crate) fn cut<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        root: &'a Node,
+        children: impl Fn(Link) -> &'a Node,
+        bounds: Bounds,
+        cut: &mut Cut,
+    ) {
+        let (middle, half) = bounds.centred();
+        let (middle, half) = (Triple::splat(simd, middle), Triple::splat(simd, half));
+        let queue = &mut self.unopened;
+        (cut.len, queue.len) = (0, 0);
+        let (mut node, mut opened) = (root, 0);
+        loop {
+            for at in vectors(simd, BLOCK) {
+                let boxes = node.relative_to(simd, at, middle);
+                let near = boxes.middle.abs().all_le(boxes.half + half);
+                let inner = words(simd, &node.item, at).simd_ge(Link::INNER);
+                cut.append(simd, node, at, near & !inner);
+                queue.append(simd, node, at, near & inner);
+            }
+            let fullest = queue.len.max(cut.len + queue.len - opened);
+            if opened == queue.len || fullest + 2 * BLOCK > CUT {
+                break;
+            }
+            node = children(queue.boxes.link(opened));
+            opened += 1;
+        }
+        for at in vectors(simd, queue.len - opened) {
+            let rest = first_lanes(simd, queue.len - opened - at);
+            cut.append(simd, &queue.boxes, opened + at, rest);
+        }
+        // Readers load whole vectors, so the lanes after the last box must be empty.
+        let empty = Triple::splat(simd, glam::Vec3::NEG_INFINITY);
+        empty.put(&mut cut.boxes.half, cut.len);
+    }
+}

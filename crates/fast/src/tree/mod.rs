@@ -1,0 +1,194 @@
+//! Sixteen-wide bounding volume hierarchies, for targets and obstacles alike.
+
+mod build;
+mod cut;
+
+pub(crate) use build::{Item, build};
+pub(crate) use cut::{CUT, Cut, Cutter};
+use glam::{Vec3, Vec3A};
+use tickproof_spec::limits::MIN_MAGNITUDE;
+
+use crate::lanes::*;
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub(crate) min: Vec3A,
+    pub(crate) max: Vec3A,
+}
+
+impl Bounds {
+    pub(crate) const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    #[inline(always)]
+    pub(crate) fn new(min: impl Into<Vec3A>, max: impl Into<Vec3A>) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+
+    /// All within `reach` of a point, with room for the rounding of that sum.
+    #[inline(always)]
+    pub(crate) fn around(point: Vec3, reach: Vec3) -> Self {
+        let reach = reach + (reach + point.abs()) * (4.0 * ROUNDING);
+        Self::new(point - reach, point + reach)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self::new(point, point)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    /// Half the surface area, which is how likely a ray is to meet it.
+    #[inline(always)]
+    pub(crate) fn area(self) -> f32 {
+        let size = (self.max - self.min).max(Vec3A::ZERO);
+        size.x * size.y + size.z * (size.x + size.y)
+    }
+
+    /// The middle and the half size of a box that holds this one with room to spare. An empty one
+    /// gets a half size of −∞, which fails every test.
+    #[inline(always)]
+    pub(crate) fn centred(self) -> (Vec3, Vec3) {
+        if self.is_empty() {
+            return (Vec3::ZERO, Vec3::NEG_INFINITY);
+        }
+        let middle = (self.min + self.max) * 0.5;
+        let half = (self.max - middle).max(middle - self.min);
+        (middle.into(), (half * (1.0 + 8.0 * ROUNDING) + MIN_MAGNITUDE).into())
+    }
+}
+
+/// What a box in a tree stands for: a kind, and an index that only the tree's user understands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Link {
+    /// The index, with [`Link::INNER`] set if it is a node's.
+    pub(crate) item: u32,
+    /// Whose array the index is into.
+    pub(crate) owner: u32,
+}
+
+impl Link {
+    pub(crate) const INNER: u32 = 1 << 31;
+
+    #[inline(always)]
+    pub(crate) fn to_node(owner: u32, index: usize) -> Self {
+        Self { item: Self::INNER | index as u32, owner }
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_leaf(owner: u32, index: usize) -> Self {
+        Self { item: index as u32, owner }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_node(self) -> bool {
+        self.item & Self::INNER != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        (self.item & !Self::INNER) as usize
+    }
+}
+
+/// Up to `N` boxes and what each stands for, field by field.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub(crate) struct Boxes<const N: usize> {
+    pub(crate) middle: [[f32; N]; 3],
+    pub(crate) half: [[f32; N]; 3],
+    pub(crate) item: [u32; N],
+    pub(crate) owner: [u32; N],
+}
+
+/// The children of one node. Unused lanes are empty boxes.
+pub(crate) type Node = Boxes<BLOCK>;
+
+impl<const N: usize> Boxes<N> {
+    pub(crate) const EMPTY: Self = Self {
+        middle: [[0.0; N]; 3],
+        half: [[f32::NEG_INFINITY; N]; 3],
+        item: [0; N],
+        owner: [0; N],
+    };
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, lane: usize, bounds: Bounds, link: Link) {
+        let (middle, half) = bounds.centred();
+        for axis in 0..3 {
+            (self.middle[axis][lane], self.half[axis][lane]) = (middle[axis], half[axis]);
+        }
+        (self.item[lane], self.owner[lane]) = (link.item, link.owner);
+    }
+
+    #[inline(always)]
+    pub(crate) fn link(&self, lane: usize) -> Link {
+        Link { item: self.item[lane], owner: self.owner[lane] }
+    }
+
+    /// A vector of boxes as seen from `origin`, widened to cover the rounding of that subtraction
+    /// and of any one test made on them.
+    #[inline(always)]
+    pub(crate) fn relative_to<S: Simd>(
+        &self,
+        simd: S,
+        at: usize,
+        origin: Triple<S>,
+    ) -> Relative<S> {
+        let middle = Triple::load(simd, &self.middle, at) - origin;
+        let half = Triple::load(simd, &self.half, at);
+        let slack = Triple::splat(simd, Vec3::splat(16.0 * ROUNDING));
+        Relative { middle, half: (middle.abs() + half).mul_add(slack, half) }
+    }
+}
+
+impl<const N: usize> Default for Boxes<N> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+/// A vector of boxes around the origin of a query.
+#[derive(Clone, Copy)]
+pub(crate) struct Relative<S: Simd> {
+    pub(crate) middle: Triple<S>,
+    pub(crate) half: Triple<S>,
+}
+
+impl<S: Simd> Relative<S> {
+    /// The span of `t` in which the ray `t / inverse` is inside each box, clipped to a window.
+    /// It misses where the span's start is past its end.
+    #[inline(always)]
+    pub(crate) fn span(
+        self,
+        inverse: Triple<S>,
+        size: Triple<S>,
+        window: [S::f32s; 2],
+    ) -> [S::f32s; 2] {
+        let through_middle = self.middle * inverse;
+        let enter = (-self.half).mul_add(size, through_middle);
+        let leave = self.half.mul_add(size, through_middle);
+        [
+            enter.x.max(enter.y).max(enter.z.max(window[0])),
+            leave.x.min(leave.y).min(leave.z.min(window[1])),
+        ]
+    }
+}
+
+/// `1 / direction` and its size, with zeros replaced so that both stay finite.
+#[inline(always)]
+pub(crate) fn invert<S: Simd>(simd: S, direction: Triple<S>) -> (Triple<S>, Triple<S>) {
+    let size = Triple::splat(simd, Vec3::ONE)
+        / direction.abs().max(Triple::splat(simd, Vec3::splat(TINY)));
+    let (x, y) = (size.x.copysign(direction.x), size.y.copysign(direction.y));
+    (Triple { x, y, z: size.z.copysign(direction.z) }, size)
+}
