@@ -1,8 +1,11 @@
 //! The `tickproof` program: arguments, progress and reports.
 
+mod cases;
 mod commands;
+mod options;
 mod output;
 mod progress;
+mod report;
 mod status;
 mod style;
 

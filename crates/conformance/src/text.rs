@@ -127,18 +127,23 @@ pub fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, ReadError
 
 /// Says that `word` is not one of `known`, and which was probably meant.
 pub fn unknown(kind: &str, word: &str, known: &[&str]) -> String {
-    let word = shorten(word, CONTEXT);
-    let lower = word.to_lowercase();
-    let likeness = |name: &&str| {
-        let close = strsim::osa_distance(&lower, name) <= lower.len().max(name.len()).div_ceil(3);
-        strsim::jaro_winkler(&lower, name) + f64::from(close)
-    };
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(name) if likeness(name) > 0.8 => {
-            format!("unknown {kind} `{word}`; did you mean `{name}`?")
-        }
-        _ => format!("unknown {kind} `{word}`; expected one of {}", known.join(", ")),
+    let shown = shorten(word, CONTEXT);
+    match nearest(word, known) {
+        Some(name) => format!("unknown {kind} `{shown}`; did you mean `{name}`?"),
+        None => format!("unknown {kind} `{shown}`; expected one of {}", known.join(", ")),
     }
+}
+
+/// The known word that `word` is most like, if it is much like any.
+pub fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+    let word = shorten(word, 200).to_lowercase();
+    let likeness = |name: &str| {
+        // Edit distance finds slips in short words, and Jaro-Winkler finds abbreviations.
+        let slip = strsim::osa_distance(&word, name) <= word.len().max(name.len()) / 3;
+        strsim::jaro_winkler(&word, name) + f64::from(slip)
+    };
+    let best = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    best.filter(|name| likeness(name) > 0.8)
 }
 
 /// The start of someone else's text, on one line and safe to print.

@@ -1,6 +1,9 @@
 //! One file for each subcommand, with its `Args` and its `run`.
 
+mod check;
 mod completions;
+mod export;
+mod list;
 mod run;
 
 use anyhow::Result;
@@ -10,6 +13,9 @@ use crate::status::Status;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Check(Box<check::Args>),
+    Export(export::Args),
+    List(list::Args),
     Run(run::Args),
     Completions(completions::Args),
 }
@@ -17,6 +23,9 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
+            Self::Check(args) => check::run(*args),
+            Self::Export(args) => export::run(args),
+            Self::List(args) => list::run(args),
             Self::Run(args) => run::run(args),
             Self::Completions(args) => completions::run(args),
         }

@@ -1,21 +1,33 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use tickproof_conformance::{Case, Engine};
+use anyhow::Result;
+use tickproof_conformance::{Engine, Frame};
 
-use crate::output;
+use crate::options::one_of;
 use crate::status::Status;
+use crate::{cases, output};
+
+const EXAMPLES: &str = "\
+Examples:
+  tickproof run my-case.json
+  tickproof run my-case.json --engine fast
+  tickproof run rotation/frame-rate-corrected --frame unity";
 
 /// Run one case and print its results
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A case file
+    /// A case file, or the name of a golden case
     case: PathBuf,
+
+    /// Print the results as a port in this frame would give them
+    #[arg(long, default_value_t, value_parser = one_of::<Frame>(Frame::ALL.map(Frame::name)))]
+    frame: Frame,
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
-    let case = Case::read(&args.case)?;
-    let results = Engine::Reference.run(&case).with_context(|| args.case.display().to_string())?;
-    output::print_data(results.to_json())?;
+    let loaded = cases::load_one(&args.case)?;
+    let results = Engine::Reference.run(&loaded.case).map_err(|invalid| loaded.refused(invalid))?;
+    output::print_data(args.frame.results_out(results).to_json())?;
     Ok(Status::Success)
 }

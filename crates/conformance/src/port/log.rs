@@ -11,9 +11,9 @@ const TAIL_LINES: usize = 20;
 const TAIL_BYTES: usize = 16 << 10;
 const LINE_CHARACTERS: usize = 240;
 
-/// Shared by the threads that drain a port's output.
+/// What a port has printed besides replies. Clones share it.
 #[derive(Clone, Default)]
-pub(super) struct Log(Arc<Mutex<Kept>>);
+pub struct Log(Arc<Mutex<Kept>>);
 
 #[derive(Default)]
 struct Kept {
@@ -40,7 +40,13 @@ impl Log {
         self.lock().ever_written
     }
 
-    pub(super) fn all(&self) -> String {
+    /// The last few lines, safe to print.
+    pub fn tail(&self) -> String {
+        self.tail_since(0)
+    }
+
+    /// All that is kept.
+    pub fn all(&self) -> String {
         self.last(0, MAX_LOG_BYTES)
     }
 

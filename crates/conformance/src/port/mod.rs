@@ -13,9 +13,9 @@ use std::time::Duration;
 
 pub use batch::{export, read_results};
 pub use family::supervise;
+pub use log::Log;
 
 use self::batch::Batch;
-use self::log::Log;
 use self::pipes::Pipes;
 use crate::protocol::{Abilities, Declared};
 use crate::{Case, Results};
@@ -151,14 +151,14 @@ impl Port {
         })
     }
 
-    /// All that is kept of what it printed besides replies.
-    pub fn log(&self) -> String {
-        self.log.all()
+    /// What it has printed so far besides replies.
+    pub fn log(&self) -> &Log {
+        &self.log
     }
 
-    /// The last few lines of [`log`](Self::log), safe to print.
-    pub fn log_tail(&self) -> String {
-        self.log.tail_since(0)
+    /// Ends it, and gives its log, which is then complete.
+    pub fn finish(self) -> Log {
+        self.log
     }
 }
 
@@ -201,7 +201,7 @@ impl Unusable {
     }
 
     fn with_log(self, log: &Log) -> Self {
-        Self { log: log.tail_since(0), ..self }
+        Self { log: log.tail(), ..self }
     }
 }
 

@@ -1,0 +1,61 @@
+//! Loading cases, from files or from the golden set.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use tickproof_conformance::suite::find_cases;
+use tickproof_conformance::{Case, Invalid, text};
+use tickproof_golden::CASES;
+
+/// A case, and where it came from.
+pub(crate) struct Loaded {
+    pub(crate) case: Case,
+    /// `None` for a golden case.
+    pub(crate) file: Option<PathBuf>,
+}
+
+impl Loaded {
+    /// The error for a case that an engine refused.
+    pub(crate) fn refused(&self, invalid: Invalid) -> anyhow::Error {
+        let name = || self.case.name.clone();
+        anyhow!(
+            "{}: {invalid}",
+            self.file.as_ref().map_or_else(name, |it| it.display().to_string())
+        )
+    }
+}
+
+/// The cases in some files and folders, or the golden cases if there are none.
+pub(crate) fn load(paths: &[PathBuf]) -> Result<Vec<Loaded>> {
+    if paths.is_empty() {
+        return CASES.iter().map(load_golden).collect();
+    }
+    let mut cases = Vec::new();
+    for path in paths {
+        for file in find_cases(path)? {
+            cases.push(Loaded { case: Case::read(&file)?, file: Some(file) });
+        }
+    }
+    Ok(cases)
+}
+
+/// The case in a file, or else the golden case of that name.
+pub(crate) fn load_one(path: &Path) -> Result<Loaded> {
+    if path.exists() || path.extension().is_some() || path.is_absolute() {
+        return Ok(Loaded { case: Case::read(path)?, file: Some(path.into()) });
+    }
+    let names: Vec<_> = CASES.iter().map(|file| file.path.trim_end_matches(".json")).collect();
+    let wanted = path.to_string_lossy();
+    match names.iter().position(|&name| name == wanted) {
+        Some(at) => load_golden(&CASES[at]),
+        None => {
+            let near = text::nearest(&wanted, &names).map(|name| format!("did you mean `{name}`?"));
+            let advice = near.unwrap_or_else(|| "`tickproof list` names them".into());
+            bail!("{wanted}: there is no such file, and no such golden case; {advice}")
+        }
+    }
+}
+
+fn load_golden(file: &tickproof_golden::File) -> Result<Loaded> {
+    Ok(Loaded { case: Case::parse(file.path, file.text.as_bytes())?, file: None })
+}

@@ -1,0 +1,61 @@
+//! Groups of options that several commands share. Each overrides `tickproof.toml`, key by key.
+
+mod port;
+mod selection;
+mod tolerances;
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+pub(crate) use port::{AbilityArgs, PortArgs};
+pub(crate) use selection::{Selected, SelectionArgs};
+use tickproof_conformance::config::{Config, FILE_NAME};
+pub(crate) use tolerances::ToleranceArgs;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Configuration")]
+pub(crate) struct ConfigArgs {
+    /// Read options from this file [default: tickproof.toml, if the current folder has one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// Ignore tickproof.toml
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+impl ConfigArgs {
+    pub(crate) fn load(&self) -> Result<Config> {
+        let usual = Some(Path::new(FILE_NAME)).filter(|path| !self.no_config && path.exists());
+        Ok(self.config.as_deref().or(usual).map(Config::read).transpose()?.unwrap_or_default())
+    }
+}
+
+/// Parses one of a few words, and lets help and completions list them.
+pub(crate) fn one_of<T>(
+    words: impl IntoIterator<Item = &'static str>,
+) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse())
+}
+
+/// A comma-separated list, which may be empty.
+#[derive(Clone)]
+pub(crate) struct List<T>(pub(crate) Vec<T>);
+
+impl<T: FromStr<Err = String>> FromStr for List<T> {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
+        items.map(str::parse).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    text.trim().parse().map_err(|_| format!("`{text}` is not a number"))
+}

@@ -1,0 +1,61 @@
+//! The report for programs.
+
+use serde_json::{Value, json};
+use tickproof_conformance::Frame;
+use tickproof_conformance::limits::FORMAT;
+
+use super::{Checked, Report, Standing, Verdict};
+
+pub(crate) fn render(report: &Report) -> String {
+    let json = json!({
+        "format": FORMAT,
+        "subject": report.subject,
+        "frame": report.frame.map(Frame::name),
+        "passed": report.count(Standing::Passed),
+        "failed": report.count(Standing::Failed),
+        "skipped": report.count(Standing::Skipped),
+        "known_failures": report.count(Standing::KnownFailure),
+        "now_passing": report.now_passing().map(|checked| &checked.case.name).collect::<Vec<_>>(),
+        "diagnosis": [],
+        "cases": report.cases.iter().map(case).collect::<Vec<_>>(),
+        "log": report.log,
+    });
+    format!("{json:#}\n")
+}
+
+fn case(checked: &Checked) -> Value {
+    let mut json = json!({
+        "name": checked.case.name,
+        "file": checked.file.as_ref().map(|file| file.to_string_lossy()),
+        "mechanic": checked.case.mechanic().name(),
+        "rules": checked.case.rules.name(),
+        "tier": checked.case.tier.name(),
+        "status": match checked.standing() {
+            Standing::Passed => "passed",
+            Standing::Failed => "failed",
+            Standing::KnownFailure => "known-failure",
+            Standing::Skipped => "skipped",
+        },
+    });
+    if let Some(headline) = checked.headline() {
+        json["message"] = headline.into();
+    }
+    match &checked.verdict {
+        Verdict::Wrong(mismatch, description) => {
+            json["failure"] = json!({
+                "kind": "mismatch",
+                "step": mismatch.step + 1,
+                "id": mismatch.subject.map(|(_, id)| id),
+                "field": mismatch.field,
+                "expected": description.expected,
+                "actual": description.actual,
+                "why": description.why,
+            });
+        }
+        Verdict::Trouble(trouble) => {
+            json["failure"] = json!({ "kind": trouble.kind.name(), "log": trouble.log });
+        }
+        Verdict::Passed | Verdict::Skipped(_) => {}
+    }
+    json
+}

@@ -1,0 +1,45 @@
+//! The report for CI systems: one test suite for each mechanic.
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use tickproof_conformance::Mechanic;
+
+use super::{Checked, Report, Standing, Verdict};
+
+pub(crate) fn render(report: &Report) -> Result<String> {
+    let mut junit = quick_junit::Report::new(xml_safe(&report.subject));
+    for mechanic in Mechanic::ALL {
+        let cases = report.cases.iter().filter(|checked| checked.case.mechanic() == mechanic);
+        let mut suite = TestSuite::new(mechanic.name());
+        suite.add_test_cases(cases.map(test_case));
+        if suite.tests > 0 {
+            junit.add_test_suite(suite);
+        }
+    }
+    Ok(junit.to_string()?)
+}
+
+fn test_case(checked: &Checked) -> TestCase {
+    let mut status = match (checked.standing(), &checked.verdict) {
+        (Standing::Passed, _) => TestCaseStatus::success(),
+        (Standing::Skipped | Standing::KnownFailure, _) => TestCaseStatus::skipped(),
+        (_, Verdict::Trouble(_)) => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+    };
+    if let Some(headline) = checked.headline() {
+        let known =
+            if checked.standing() == Standing::KnownFailure { "known failure: " } else { "" };
+        status.set_message(xml_safe(&format!("{known}{headline}")));
+    }
+    if let Some(failure) = checked.failure() {
+        status.set_description(xml_safe(format!("{}\n{failure}", checked.case.about).trim_start()));
+    }
+    let mut test = TestCase::new(xml_safe(&checked.case.name), status);
+    test.set_classname(format!("{}.{}", checked.case.mechanic(), checked.case.rules.name()));
+    test
+}
+
+/// quick-junit drops control characters, but not the other two that XML cannot hold.
+fn xml_safe(text: &str) -> String {
+    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

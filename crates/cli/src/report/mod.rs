@@ -1,0 +1,132 @@
+//! What a check found, and the forms in which it is reported.
+
+pub(crate) mod json;
+pub(crate) mod junit;
+pub(crate) mod text;
+
+use std::path::PathBuf;
+
+use tickproof_conformance::port::{Answer, Trouble};
+use tickproof_conformance::{Case, Description, Frame, Mismatch, Results, Tolerances, compare};
+
+use crate::cases::Loaded;
+use crate::status::Status;
+
+pub(crate) struct Report {
+    /// The port's name, or which engines ran.
+    pub(crate) subject: String,
+    /// The port's frame, in which descriptions give their numbers. `None` for the built-in engines.
+    pub(crate) frame: Option<Frame>,
+    pub(crate) cases: Vec<Checked>,
+    /// How many more cases `--tier exact` would add.
+    pub(crate) exact_left_out: usize,
+    /// The end of the port's log.
+    pub(crate) log: String,
+}
+
+pub(crate) struct Checked {
+    /// Its `expect` is taken out, into `expected`.
+    pub(crate) case: Case,
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) expected: Results,
+    /// In the kit's frame.
+    pub(crate) actual: Option<Results>,
+    pub(crate) verdict: Verdict,
+    /// Whether the known-failures file lists it.
+    pub(crate) known: bool,
+}
+
+pub(crate) enum Verdict {
+    Passed,
+    Skipped(String),
+    Wrong(Box<Mismatch>, Description),
+    Trouble(Trouble),
+}
+
+/// How a case counts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Standing {
+    Passed,
+    Failed,
+    KnownFailure,
+    Skipped,
+}
+
+impl Checked {
+    pub(crate) fn judge(
+        Loaded { case, file }: Loaded,
+        expected: Results,
+        answer: Answer,
+        tolerances: &Tolerances,
+        frame: Frame,
+    ) -> Self {
+        let (verdict, actual) = match answer {
+            Answer::Skipped(reason) => (Verdict::Skipped(reason), None),
+            Answer::Trouble(trouble) => (Verdict::Trouble(trouble), None),
+            Answer::Results(actual) => {
+                let wrong = |mismatch: Mismatch| {
+                    let description = mismatch.describe(&case, &expected, frame);
+                    Verdict::Wrong(Box::new(mismatch), description)
+                };
+                let verdict = compare(&case, &expected, &actual, tolerances).map(wrong);
+                (verdict.unwrap_or(Verdict::Passed), Some(actual))
+            }
+        };
+        Self { case, file, expected, actual, verdict, known: false }
+    }
+
+    pub(crate) fn standing(&self) -> Standing {
+        match &self.verdict {
+            Verdict::Passed => Standing::Passed,
+            Verdict::Skipped(_) => Standing::Skipped,
+            _ if self.known => Standing::KnownFailure,
+            _ => Standing::Failed,
+        }
+    }
+
+    /// What went wrong, in full and without colour.
+    pub(crate) fn failure(&self) -> Option<String> {
+        match &self.verdict {
+            Verdict::Wrong(_, description) => Some(description.to_string()),
+            Verdict::Trouble(trouble) => Some(trouble.to_string()),
+            Verdict::Passed | Verdict::Skipped(_) => None,
+        }
+    }
+
+    /// What went wrong, or why it was skipped, in one line.
+    pub(crate) fn headline(&self) -> Option<String> {
+        match &self.verdict {
+            Verdict::Wrong(_, Description { place, expected, actual, .. }) => {
+                Some(format!("{place}: expected {expected}, got {actual}"))
+            }
+            Verdict::Trouble(trouble) => Some(trouble.message.clone()),
+            Verdict::Skipped(reason) => Some(reason.clone()),
+            Verdict::Passed => None,
+        }
+    }
+}
+
+impl Report {
+    pub(crate) fn with(&self, standing: Standing) -> impl Iterator<Item = &Checked> {
+        self.cases.iter().filter(move |checked| checked.standing() == standing)
+    }
+
+    pub(crate) fn count(&self, standing: Standing) -> usize {
+        self.with(standing).count()
+    }
+
+    /// The known failures that did not fail.
+    pub(crate) fn now_passing(&self) -> impl Iterator<Item = &Checked> {
+        self.with(Standing::Passed).filter(|checked| checked.known)
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        if self.count(Standing::Failed) > 0 {
+            Status::Failed
+        } else if self.count(Standing::Skipped) == self.cases.len() {
+            Status::Unusable
+        } else {
+            Status::Success
+        }
+    }
+}
