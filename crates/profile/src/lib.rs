@@ -1,4 +1,5 @@
-//! What `tickproof profile` and the benchmarks run on: level files, and crowds that walk them.
+//! The library behind `tickproof profile` and the benchmarks: level files, crowds that walk them,
+//! and measurement. The command and its JSON are stable; **this Rust interface is not**.
 //!
 //! ```
 //! use tickproof_profile::scene::{Scene, Town};
@@ -13,6 +14,10 @@
 
 mod bounds;
 pub mod level;
+#[cfg(feature = "measure")]
+pub mod measure;
+#[cfg(feature = "measure")]
+pub mod report;
 pub mod scene;
 
 pub use bounds::Bounds;

@@ -3,7 +3,11 @@
 mod gltf;
 mod gltf_file;
 mod gltf_refusals;
+#[cfg(feature = "measure")]
+mod measure;
 mod obj;
+#[cfg(feature = "measure")]
+mod report;
 mod scenes;
 
 use glam::Vec3;

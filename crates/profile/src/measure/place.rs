@@ -1,0 +1,132 @@
+//! Where a crowd walks, and how it is set up.
+
+use tickproof_spec::detection::Sight;
+
+use crate::Bounds;
+use crate::level::Level;
+use crate::scene::{Scene, Town};
+
+/// A scene that needs no file. It grows with its crowd, so that the density stays the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BuiltIn {
+    /// Boxes on level ground.
+    Town,
+    /// The same, as one mesh.
+    TownMesh,
+    /// The same, as one mesh with uneven ground.
+    TownHills,
+    /// The town with only eight targets.
+    Stealth,
+    /// Three storeys of rooms.
+    Interior,
+}
+
+impl BuiltIn {
+    /// Every scene.
+    pub const ALL: [Self; 5] =
+        [Self::Town, Self::TownMesh, Self::TownHills, Self::Stealth, Self::Interior];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Town => "town",
+            Self::TownMesh => "town-mesh",
+            Self::TownHills => "town-hills",
+            Self::Stealth => "stealth",
+            Self::Interior => "interior",
+        }
+    }
+
+    fn scene(self, crowd: usize) -> Scene {
+        let town = Town::for_crowd(crowd);
+        match self {
+            Self::Town | Self::Stealth => Scene::town(town),
+            Self::TownMesh => Scene::town(town.with_mesh(true)),
+            Self::TownHills => Scene::town(town.with_mesh(true).with_uneven_ground(true)),
+            Self::Interior => Scene::interior(crowd),
+        }
+    }
+}
+
+/// A built-in scene or a level.
+pub struct Place {
+    pub(super) name: String,
+    pub(super) file_bounds: Option<Bounds>,
+    pub(super) notes: Vec<String>,
+    kind: Kind,
+}
+
+enum Kind {
+    BuiltIn(BuiltIn),
+    Level(Scene),
+}
+
+impl Place {
+    /// A built-in scene.
+    pub fn built_in(scene: BuiltIn) -> Self {
+        let name = scene.name().into();
+        Self { name, file_bounds: None, notes: Vec::new(), kind: Kind::BuiltIn(scene) }
+    }
+
+    /// A level, under the name that reports give it.
+    pub fn level(name: impl Into<String>, level: &Level) -> Self {
+        let (scene, mut notes) = (Scene::of_mesh(level.mesh().clone()), level.notes().to_vec());
+        if scene.floor_area().is_none() {
+            notes.push(
+                "no walkable floor was found, so agents are placed anywhere within the bounds; \
+                 if there should be one, check --up and --scale"
+                    .into(),
+            );
+        }
+        let (name, file_bounds) = (name.into(), Some(level.file_bounds()));
+        Self { name, file_bounds, notes, kind: Kind::Level(scene) }
+    }
+
+    /// The crowd that suits it.
+    pub fn usual_walk(&self) -> Walk {
+        let (observers, targets, range) = match self.kind {
+            Kind::BuiltIn(BuiltIn::Interior) => (2_000, 2_000, 12.0),
+            Kind::BuiltIn(BuiltIn::Stealth) => (10_000, 8, 20.0),
+            Kind::BuiltIn(_) => (10_000, 10_000, 20.0),
+            Kind::Level(_) => (1_000, 1_000, 12.0),
+        };
+        let (interval, pair_budget) = (0.0, None);
+        Walk { observers, targets, frames: 120, seed: 1, fov: 90.0, range, interval, pair_budget }
+    }
+
+    pub(super) fn scene(&self, walk: &Walk) -> Scene {
+        match &self.kind {
+            Kind::BuiltIn(scene) => scene.scene(walk.observers.max(walk.targets)),
+            Kind::Level(scene) => scene.clone(),
+        }
+    }
+}
+
+/// A crowd and its run. Start from [`Place::usual_walk`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Walk {
+    /// How many look.
+    pub observers: usize,
+    /// How many are looked for.
+    pub targets: usize,
+    /// For how many frames they walk, at 60 a second.
+    pub frames: usize,
+    /// Decides where they start and how they turn.
+    pub seed: u64,
+    /// The full width of every cone, in degrees.
+    pub fov: f32,
+    /// How far they see, in metres.
+    pub range: f32,
+    /// Seconds between an observer's checks; 0 for every frame.
+    pub interval: f32,
+    /// About how many pairs in range are checked in a frame.
+    pub pair_budget: Option<u32>,
+}
+
+impl Walk {
+    pub(super) fn sight(&self) -> Sight {
+        Sight::cone(self.fov, self.range).with_interval(self.interval)
+    }
+}

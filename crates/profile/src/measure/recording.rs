@@ -1,0 +1,145 @@
+//! Workloads from detection cases, and cases from workloads.
+
+use tickproof_conformance::case::{self, detection};
+use tickproof_conformance::limits::MAX_BYTES;
+use tickproof_conformance::{Case, Scenario, Tier};
+use tickproof_spec::{Id, Obstacle, Shape};
+
+use super::frame::{Frame, World, refuse_crush};
+use super::workload::Source;
+use super::{Error, Workload};
+
+/// The least that a case file spends on one agent in one step, and on one triangle.
+const BYTES_PER_POSE: usize = 60;
+const BYTES_PER_TRIANGLE: usize = 12;
+
+impl Workload {
+    /// Replays a detection case: a frame for each step, or for each of the first `frames`.
+    pub fn replay(case: &Case, frames: Option<usize>) -> Result<Self, Error> {
+        let Scenario::Detection(script) = &case.scenario else {
+            let mechanic = case.mechanic();
+            return Err(Error(format!("this is a {mechanic} case; only detection is profiled")));
+        };
+        let given = &script.setup;
+        let mut world = World::default();
+        let setup = changes(&mut world, &[], &given.observers, &given.targets, &given.obstacles);
+        let mut steps = Vec::new();
+        for step in script.steps.iter().take(frames.unwrap_or(usize::MAX)) {
+            let frame =
+                changes(&mut world, &step.remove, &step.observers, &step.targets, &step.obstacles);
+            steps.push(Frame { dt: step.dt, ..frame });
+            refuse_crush(
+                world.observers.values().map(|observer| (observer.position, &observer.sight)),
+                world.targets.values().map(|target| target.position),
+            )?;
+        }
+        if steps.is_empty() {
+            return Err(Error("the case has no steps to time".into()));
+        }
+        let mut observers = std::iter::once(&setup).chain(&steps).flat_map(|it| &it.observers);
+        Ok(Self {
+            name: case.name.clone(),
+            rules: case.rules,
+            frames: steps.len(),
+            pair_budget: given.budget,
+            has_interval: observers.any(|(_, observer)| observer.sight.interval > 0.0),
+            file_bounds: None,
+            notes: Vec::new(),
+            source: Source::Recording { setup, steps },
+        })
+    }
+
+    /// A walking crowd as the text of a detection case, which replays to the same lists.
+    pub fn to_case_file(&self) -> Result<String, Error> {
+        let Source::Walk { scene, walk, .. } = &self.source else {
+            return Err(Error("this is a case already".into()));
+        };
+        let too_large = || {
+            let limit = MAX_BYTES >> 20;
+            Error(format!(
+                "as a case this is over the limit of {limit} MiB; use fewer frames or agents"
+            ))
+        };
+        let poses = (walk.observers + walk.targets).saturating_mul(self.frames);
+        let level = scene.mesh().indices().len() * BYTES_PER_TRIANGLE;
+        if poses.saturating_mul(BYTES_PER_POSE).saturating_add(level) > MAX_BYTES {
+            return Err(too_large());
+        }
+
+        let mut setup = detection::Setup::new();
+        setup.budget = self.pair_budget;
+        setup.obstacles =
+            scene.obstacles().iter().map(recorded_obstacle).collect::<Result<_, _>>()?;
+        let mut steps = Vec::new();
+        self.play(self.frames, |number, frame| {
+            let mut step = detection::Step { dt: frame.dt, ..detection::Step::new() };
+            let (observers, targets) = match number {
+                0 => (&mut setup.observers, &mut setup.targets),
+                _ => (&mut step.observers, &mut step.targets),
+            };
+            let (eyes, points) = (&frame.observer_moves, &frame.target_moves);
+            for ((&id, &position), &forward) in
+                eyes.ids.iter().zip(&eyes.positions).zip(&eyes.forwards)
+            {
+                let mut observer = detection::Observer::new(id, position);
+                (observer.forward, observer.fov, observer.range) = (forward, walk.fov, walk.range);
+                observer.perception.interval = self.has_interval.then_some(walk.interval);
+                observers.push(observer);
+            }
+            let points = points.ids.iter().zip(&points.positions);
+            targets.extend(points.map(|(&id, &position)| detection::Target::new(id, position)));
+            steps.push(step);
+            Ok(())
+        })?;
+        let scenario = Scenario::Detection(detection::Script { setup, steps });
+        let mut case = Case::new(&self.name, self.rules, scenario);
+        case.about = format!("A crowd that `tickproof profile` walked from seed {}.", walk.seed);
+        // Nothing keeps a walking crowd's decisions from being close.
+        case.tier = Tier::Exact;
+        Some(case.to_json()).filter(|text| text.len() <= MAX_BYTES).ok_or_else(too_large)
+    }
+}
+
+/// An entity that has only moved goes in a batch, as a game would hand it over.
+fn changes(
+    world: &mut World,
+    remove: &[Id],
+    observers: &[detection::Observer],
+    targets: &[detection::Target],
+    obstacles: &[case::Obstacle],
+) -> Frame {
+    let mut frame = Frame { remove: remove.to_vec(), ..Frame::default() };
+    remove.iter().for_each(|&id| world.remove(id));
+    for (id, observer) in observers.iter().map(|it| (it.id, it.to_spec())) {
+        if world.observers.get(&id).is_some_and(|last| last.sight == observer.sight) {
+            frame.observer_moves.ids.push(id);
+            frame.observer_moves.positions.push(observer.position);
+            frame.observer_moves.forwards.push(observer.forward);
+        } else {
+            frame.observers.push((id, observer));
+        }
+    }
+    for (id, target) in targets.iter().map(|it| (it.id, it.to_spec())) {
+        let last = world.targets.get(&id);
+        if last.is_some_and(|last| last.layers == target.layers && last.samples == target.samples) {
+            frame.target_moves.ids.push(id);
+            frame.target_moves.positions.push(target.position);
+        } else {
+            frame.targets.push((id, target));
+        }
+    }
+    frame.obstacles = obstacles.iter().map(|it| (it.id, it.to_spec())).collect();
+    world.apply(&frame);
+    frame
+}
+
+fn recorded_obstacle((id, obstacle): &(Id, Obstacle)) -> Result<case::Obstacle, Error> {
+    let shape = match obstacle.shape {
+        Shape::Mesh(ref mesh) => case::Shape::Mesh(mesh.clone()),
+        Shape::Box { center, half_extents, rotation } => {
+            case::Shape::Box { center, half_extents, rotation }
+        }
+        _ => return Err(Error(format!("obstacle {id} is neither a mesh nor a box"))),
+    };
+    Ok(case::Obstacle::new(*id, shape))
+}

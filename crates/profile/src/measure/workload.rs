@@ -1,0 +1,149 @@
+//! The frames that are measured: a crowd's, or a recorded case's.
+
+use std::borrow::Cow;
+
+use tickproof_conformance::limits::MAX_STEPS;
+use tickproof_spec::detection::{Observer, Target};
+use tickproof_spec::{Id, Rules};
+
+use super::frame::{Frame, Moves, refuse_crush};
+use super::{Error, Place, Walk};
+use crate::Bounds;
+use crate::report;
+use crate::scene::{Agents, Crowd, FRAME_SECONDS, MAX_AGENTS, Scene};
+
+/// A world and what happens in it, the same each time it is played.
+pub struct Workload {
+    pub(super) name: String,
+    pub(super) rules: Rules,
+    pub(super) frames: usize,
+    pub(super) pair_budget: Option<u32>,
+    pub(super) has_interval: bool,
+    pub(super) file_bounds: Option<Bounds>,
+    pub(super) notes: Vec<String>,
+    pub(super) source: Source,
+}
+
+pub(super) enum Source {
+    Walk { scene: Scene, crowd: Crowd, walk: Walk },
+    Recording { setup: Frame, steps: Vec<Frame> },
+}
+
+impl Workload {
+    /// Places a crowd, which then walks.
+    pub fn walk(place: &Place, walk: Walk) -> Result<Self, Error> {
+        for (name, count, least, most) in [
+            ("observers", walk.observers, 0, MAX_AGENTS),
+            ("targets", walk.targets, 0, MAX_AGENTS),
+            ("frames", walk.frames, 1, MAX_STEPS),
+        ] {
+            if !(least..=most).contains(&count) {
+                return Err(Error(format!(
+                    "`{name}` must be from {least} to {most}, but is {count}"
+                )));
+            }
+        }
+        let sight = walk.sight().validated()?;
+        let scene = place.scene(&walk);
+        // A sample tells a crush as well as the whole crowd would, and far sooner.
+        let sample = scene.crowd(walk.observers.min(256), walk.targets.min(1 << 16), walk.seed);
+        let spread = |agents: &Agents, count: usize| {
+            let positions = agents.positions().to_vec();
+            (0..count).map(move |at| {
+                positions[(at as u64 * positions.len() as u64 / count as u64) as usize]
+            })
+        };
+        refuse_crush(
+            spread(sample.observers(), walk.observers).map(|eye| (eye, &sight)),
+            spread(sample.targets(), walk.targets),
+        )?;
+        let crowd = scene.crowd(walk.observers, walk.targets, walk.seed);
+        Ok(Self {
+            name: place.name.clone(),
+            rules: Rules::Corrected,
+            frames: walk.frames,
+            pair_budget: walk.pair_budget,
+            has_interval: walk.interval > 0.0,
+            file_bounds: place.file_bounds,
+            notes: place.notes.clone(),
+            source: Source::Walk { scene, crowd, walk },
+        })
+    }
+
+    /// The world before the first frame.
+    pub(super) fn setup(&self) -> Cow<'_, Frame> {
+        let (scene, crowd, sight) = match &self.source {
+            Source::Recording { setup, .. } => return Cow::Borrowed(setup),
+            Source::Walk { scene, crowd, walk } => (scene, crowd, walk.sight()),
+        };
+        let (observers, targets) = (crowd.observers(), crowd.targets());
+        let eyes = observers.positions().iter().zip(observers.forwards()).map(|(&at, &forward)| {
+            Observer::new(at).with_forward(forward).with_sight(sight.clone())
+        });
+        let points = targets.positions().iter().copied().map(Target::new);
+        Cow::Owned(Frame {
+            observers: observers.ids().iter().copied().zip(eyes).collect(),
+            targets: targets.ids().iter().copied().zip(points).collect(),
+            obstacles: scene.obstacles().to_vec(),
+            ..Frame::default()
+        })
+    }
+
+    /// Visits the first `count` frames with their numbers, from 0.
+    pub(super) fn play(
+        &self,
+        count: usize,
+        mut visit: impl FnMut(usize, &Frame) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut crowd = match &self.source {
+            Source::Walk { crowd, .. } => crowd.clone(),
+            Source::Recording { steps, .. } => {
+                return steps
+                    .iter()
+                    .take(count)
+                    .enumerate()
+                    .try_for_each(|(n, step)| visit(n, step));
+            }
+        };
+        let mut frame = Frame { dt: FRAME_SECONDS, ..Frame::default() };
+        (0..count).try_for_each(|number| {
+            if number > 0 {
+                crowd.step();
+            }
+            copy_poses(crowd.observers(), &mut frame.observer_moves);
+            copy_poses(crowd.targets(), &mut frame.target_moves);
+            visit(number, &frame)
+        })
+    }
+
+    /// Every id that is ever an observer's, rising.
+    pub(super) fn observer_ids(&self) -> Vec<Id> {
+        match &self.source {
+            Source::Walk { crowd, .. } => crowd.observers().ids().to_vec(),
+            Source::Recording { setup, steps } => {
+                let added = std::iter::once(setup).chain(steps).flat_map(|frame| &frame.observers);
+                Vec::from_iter(std::collections::BTreeSet::from_iter(added.map(|entry| entry.0)))
+            }
+        }
+    }
+
+    pub(super) fn crowd(&self) -> Option<report::Crowd> {
+        let Source::Walk { scene, walk, .. } = &self.source else { return None };
+        let (Walk { seed, fov, range, interval, pair_budget, .. }, floor) =
+            (*walk, scene.floor_area());
+        Some(report::Crowd {
+            seed,
+            fov,
+            range,
+            interval,
+            pair_budget,
+            floor_m2: floor.unwrap_or(0.0).round(),
+        })
+    }
+}
+
+fn copy_poses(agents: &Agents, moves: &mut Moves) {
+    agents.ids().clone_into(&mut moves.ids);
+    agents.positions().clone_into(&mut moves.positions);
+    agents.forwards().clone_into(&mut moves.forwards);
+}

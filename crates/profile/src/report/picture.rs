@@ -1,0 +1,141 @@
+//! What the page draws: the last frame, thinned to a size that a browser opens at once.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use serde::Serialize;
+use tickproof_math::cuboid;
+use tickproof_spec::{Id, Shape};
+
+use crate::Bounds;
+use crate::measure::{World, reach};
+
+pub(crate) const PICTURED_AGENTS: usize = 20_000;
+const PICTURED_TRIANGLES: usize = 120_000;
+const PICTURED_LINES: usize = 300_000;
+const PICTURED_FRAMES: usize = 1_000;
+
+/// What one observer did.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct View {
+    /// Sight lines and obstacle tests in a frame.
+    pub(crate) cost: f32,
+    pub(crate) seen: Vec<Id>,
+}
+
+/// The level and the crowd, for [`Report::to_html`](super::Report::to_html).
+#[derive(Clone, Debug, Serialize)]
+pub struct Picture {
+    /// Every length here is a whole number of these, in metres, which keeps the page small.
+    unit: f32,
+    /// x, y and z of each corner.
+    triangles: Vec<[i64; 9]>,
+    /// How many more could have been drawn.
+    triangles_left_out: usize,
+    /// Both ends of the axis, and the radius.
+    capsules: Vec<[i64; 7]>,
+    observers: Vec<Eye>,
+    targets: Vec<[i64; 3]>,
+    /// After the first. In a long run, each is the worst of `frames_per_time`.
+    frame_ms: Vec<f64>,
+    frames_per_time: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Eye {
+    id: Id,
+    at: [i64; 3],
+    /// Degrees counter-clockwise from +X.
+    facing: i32,
+    fov: f32,
+    reach: i64,
+    cost: u32,
+    sees: usize,
+    /// Places in `targets`, of some or all that it sees.
+    lines: Vec<usize>,
+}
+
+impl Picture {
+    pub(crate) fn new(world: &World, views: &BTreeMap<Id, View>, frame_ms: &[f64]) -> Self {
+        let (triangles, triangles_left_out) = largest_triangles(world);
+        let eyes = world.observers.values().map(|observer| observer.position);
+        let size = Bounds::of(triangles.iter().flatten().copied().chain(eyes)).size().max_element();
+        let unit = if size > 0.0 { (size / 2000.0).clamp(1e-6, 0.01) } else { 0.01 };
+        let whole = |length: f32| (f64::from(length) / f64::from(unit)).round() as i64;
+        let point = |at: Vec3| at.to_array().map(whole);
+
+        let (mut places, mut targets) = (BTreeMap::new(), Vec::new());
+        let mut place = |id: &Id| {
+            let at = point(world.targets.get(id)?.position);
+            Some(*places.entry(*id).or_insert_with(|| {
+                targets.push(at);
+                targets.len() - 1
+            }))
+        };
+        let every = world.targets.len().div_ceil(PICTURED_AGENTS).max(1);
+        world.targets.keys().step_by(every).for_each(|id| _ = place(id));
+        let lines_each = PICTURED_LINES / views.len().max(1);
+        let eye = |(&id, view): (&Id, &View)| {
+            let observer = world.observers.get(&id)?;
+            Some(Eye {
+                id,
+                at: point(observer.position),
+                facing: observer.forward.truncate().to_angle().to_degrees().round() as i32,
+                fov: observer.sight.fov,
+                reach: whole(reach(&observer.sight)),
+                cost: view.cost.round() as u32,
+                sees: view.seen.len(),
+                lines: view.seen.iter().take(lines_each).filter_map(&mut place).collect(),
+            })
+        };
+        let observers = views.iter().filter_map(eye).collect();
+
+        let capsules = world.obstacles.values().filter_map(|obstacle| match obstacle.shape {
+            Shape::Sphere { center, radius } => Some((center, center, radius)),
+            Shape::Capsule { a, b, radius } => Some((a, b, radius)),
+            _ => None,
+        });
+        let capsules =
+            capsules.map(|(a, b, radius)| [a.x, a.y, a.z, b.x, b.y, b.z, radius].map(whole));
+        let flat = |[a, b, c]: [Vec3; 3]| [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z].map(whole);
+        let frames_per_time = frame_ms.len().div_ceil(PICTURED_FRAMES);
+        let worst = |times: &[f64]| times.iter().copied().fold(0.0, f64::max);
+        Self {
+            unit,
+            triangles: triangles.into_iter().map(flat).collect(),
+            triangles_left_out,
+            capsules: capsules.take(PICTURED_TRIANGLES).collect(),
+            observers,
+            targets,
+            frame_ms: frame_ms[1..].chunks(frames_per_time).map(worst).collect(),
+            frames_per_time,
+        }
+    }
+}
+
+/// The largest of the triangles that show from above, and how many others there are.
+fn largest_triangles(world: &World) -> (Vec<[Vec3; 3]>, usize) {
+    let mut all = Vec::new();
+    for obstacle in world.obstacles.values() {
+        match obstacle.shape {
+            Shape::Mesh(ref mesh) => all.extend(mesh.triangles()),
+            Shape::Box { center, half_extents, rotation } => {
+                all.extend(cuboid::triangles(&cuboid::corners(center, half_extents, rotation)));
+            }
+            _ => {}
+        }
+    }
+    let normal = |&[a, b, c]: &[Vec3; 3]| (b - a).as_dvec3().cross((c - a).as_dvec3());
+    let rise = |corners: &[Vec3; 3]| normal(corners).normalize_or_zero().z;
+    // Ceilings would hide the floors under them, unless the level is wound the other way.
+    if all.iter().any(|corners| rise(corners) > 0.5) {
+        all.retain(|corners| rise(corners) > -0.5);
+    }
+    let left_out = all.len().saturating_sub(PICTURED_TRIANGLES);
+    if left_out > 0 {
+        let area = |corners: &[Vec3; 3]| normal(corners).length_squared();
+        all.select_nth_unstable_by(PICTURED_TRIANGLES, |a, b| area(b).total_cmp(&area(a)));
+        all.truncate(PICTURED_TRIANGLES);
+    }
+    (all, left_out)
+}
