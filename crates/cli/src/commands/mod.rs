@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod export;
 mod list;
+mod profile;
 mod run;
 
 use anyhow::Result;
@@ -17,6 +18,7 @@ pub(crate) enum Command {
     Export(export::Args),
     List(list::Args),
     Run(run::Args),
+    Profile(Box<profile::Args>),
     Completions(completions::Args),
 }
 
@@ -27,6 +29,7 @@ impl Command {
             Self::Export(args) => export::run(args),
             Self::List(args) => list::run(args),
             Self::Run(args) => run::run(args),
+            Self::Profile(args) => profile::run(*args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -1,0 +1,177 @@
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use tickproof_conformance::limits::MAX_STEPS;
+use tickproof_profile::level::{Import, Up};
+use tickproof_profile::measure::{Scaling, Walk};
+use tickproof_profile::scene::MAX_AGENTS;
+
+const EXAMPLES: &str = "\
+Examples:
+  tickproof profile level.glb --observers 500 --targets 500 --html report.html
+  tickproof profile level.glb --targets 4 --budget-ms 2     How many guards fit in 2 ms?
+  tickproof profile level.obj --up z --scale 0.01           A level in centimetres, Z up
+  tickproof profile town --interval 0.2                     What does checking less often cost?
+  tickproof profile level.glb --baseline before.json        Fail if it has become slower
+
+Exit status: 0 measured; 1 slower than the baseline, or the engines differ; 2 bad usage or input.";
+
+const CROWD: &str = "Crowd (not for a case)";
+const LEVEL: &str = "Level files";
+const ENGINE: &str = "Engine";
+const QUESTIONS: &str = "Further questions";
+const OUTPUT: &str = "Output";
+
+/// Time perception on a level, a recorded detection case or a built-in scene
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+pub(crate) struct Args {
+    /// An OBJ, glTF or GLB file; a case (.json); or town, town-mesh, town-hills, stealth, interior
+    #[arg(value_name = "LEVEL | CASE", default_value = "town")]
+    pub(super) subject: PathBuf,
+    /// How many frames to run [default: 120, or all of a case's steps]
+    #[arg(long, value_name = "N", value_parser = whole(1, MAX_STEPS))]
+    pub(super) frames: Option<usize>,
+
+    /// How many look [default: 1000 in a level, or the scene's own]
+    #[arg(long, value_name = "N", value_parser = whole(0, MAX_AGENTS), help_heading = CROWD)]
+    observers: Option<usize>,
+    /// How many are looked for [default: 1000 in a level, or the scene's own]
+    #[arg(long, value_name = "N", value_parser = whole(0, MAX_AGENTS), help_heading = CROWD)]
+    targets: Option<usize>,
+    /// The full width of each cone [default: 90]
+    #[arg(long, value_name = "DEGREES", help_heading = CROWD)]
+    fov: Option<f32>,
+    /// How far observers see [default: 12, or 20 in the town]
+    #[arg(long, value_name = "METRES", help_heading = CROWD)]
+    range: Option<f32>,
+    /// Decides where agents start and how they turn [default: 1]
+    #[arg(long, value_name = "N", help_heading = CROWD)]
+    seed: Option<u64>,
+    /// Check this often, not every frame, and report how late sightings come
+    #[arg(long, value_name = "SECONDS", help_heading = CROWD)]
+    interval: Option<f32>,
+    /// Check about this many pairs in range a frame, and report how late sightings come
+    #[arg(long, value_name = "PAIRS", help_heading = CROWD)]
+    pair_budget: Option<u32>,
+
+    /// The axis that points up in the file [default: y]
+    #[arg(long, value_name = "AXIS", ignore_case = true, help_heading = LEVEL)]
+    up: Option<Axis>,
+    /// Metres in one of the file's units [default: 1]
+    #[arg(long, value_name = "METRES", value_parser = above_zero, help_heading = LEVEL)]
+    scale: Option<f64>,
+
+    /// How many threads share a pass
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = whole(1, 256))]
+    #[arg(help_heading = ENGINE)]
+    pub(super) threads: usize,
+    /// The instruction set, such as scalar, sse2, avx2 or neon [default: this CPU's best]
+    #[arg(long, value_name = "NAME", help_heading = ENGINE)]
+    pub(super) backend: Option<String>,
+
+    /// Find the largest crowd whose median frame fits; a count that is given alone stays fixed
+    #[arg(long, value_name = "MS", value_parser = above_zero, help_heading = QUESTIONS)]
+    pub(super) budget_ms: Option<f64>,
+    /// Time crowds from an eighth of this one to four times it
+    #[arg(long, help_heading = QUESTIONS)]
+    pub(super) sweep: bool,
+    /// Compare the median frame with that of an earlier --json
+    #[arg(long, value_name = "FILE", help_heading = QUESTIONS)]
+    pub(super) baseline: Option<PathBuf>,
+    /// How much slower than the baseline still passes
+    #[arg(long, value_name = "PERCENT", default_value_t = 10.0, value_parser = percent)]
+    #[arg(requires = "baseline", help_heading = QUESTIONS)]
+    pub(super) threshold: f64,
+
+    /// Print JSON in place of text
+    #[arg(long, help_heading = OUTPUT)]
+    pub(super) json: bool,
+    /// Write one self-contained page with a map, a heat map and charts
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub(super) html: Option<PathBuf>,
+    /// Write an SVG flame graph of the frames (Unix only)
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub(super) flamegraph: Option<PathBuf>,
+    /// Write the scene and its frames as a detection case
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub(super) save_case: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+impl Args {
+    pub(super) fn import(&self) -> Import {
+        let up = match self.up {
+            Some(Axis::X) => Up::X,
+            Some(Axis::Y) | None => Up::Y,
+            Some(Axis::Z) => Up::Z,
+        };
+        Import::new(up, self.scale.unwrap_or(1.0))
+    }
+
+    /// The usual walk, with what was asked for.
+    pub(super) fn adjust(&self, mut walk: Walk) -> Walk {
+        walk.observers = self.observers.unwrap_or(walk.observers);
+        walk.targets = self.targets.unwrap_or(walk.targets);
+        walk.frames = self.frames.unwrap_or(walk.frames);
+        walk.seed = self.seed.unwrap_or(walk.seed);
+        walk.fov = self.fov.unwrap_or(walk.fov);
+        walk.range = self.range.unwrap_or(walk.range);
+        walk.interval = self.interval.unwrap_or(walk.interval);
+        walk.pair_budget = self.pair_budget;
+        walk
+    }
+
+    /// A count that is given alone stays fixed, as do the few targets that make `stealth` what it is.
+    pub(super) fn scaling(&self, is_stealth: bool) -> Scaling {
+        match (self.observers, self.targets) {
+            _ if is_stealth => Scaling::Observers,
+            (None, Some(_)) => Scaling::Observers,
+            (Some(_), None) => Scaling::Targets,
+            _ => Scaling::Both,
+        }
+    }
+
+    /// An option that was given, and means something only for a level file.
+    pub(super) fn level_option(&self) -> Option<&'static str> {
+        self.up.map(|_| "--up").or(self.scale.map(|_| "--scale"))
+    }
+
+    /// An option that was given, and means something only for a walking crowd.
+    pub(super) fn crowd_option(&self) -> Option<&'static str> {
+        [
+            ("--observers", self.observers.is_some()),
+            ("--targets", self.targets.is_some()),
+            ("--fov", self.fov.is_some()),
+            ("--range", self.range.is_some()),
+            ("--seed", self.seed.is_some()),
+            ("--interval", self.interval.is_some()),
+            ("--pair-budget", self.pair_budget.is_some()),
+            ("--budget-ms", self.budget_ms.is_some()),
+            ("--sweep", self.sweep),
+            ("--save-case", self.save_case.is_some()),
+        ]
+        .into_iter()
+        .find_map(|(name, given)| given.then_some(name))
+    }
+}
+
+fn whole(least: u64, most: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(least..=most as u64)
+}
+
+fn above_zero(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|it: &f64| it.is_finite() && *it > 0.0);
+    number.ok_or("it must be a number above 0")
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|it: &f64| it.is_finite() && *it >= 0.0).ok_or("it must be a number of 0 or more")
+}
