@@ -36,6 +36,7 @@ pub use case::{Case, Invalid, Mechanic, Results, Scenario, Script, Tier};
 pub use compare::{Description, Mismatch, Tolerances, compare};
 pub use feature::{Feature, Features};
 pub use frame::Frame;
-pub use run::Engine;
+pub use run::{Disagreement, Engine};
 pub use text::ReadError;
+pub use tickproof_fast::{Backend, Threads};
 pub use tickproof_spec::{Id, Layers, Mesh, Rules};

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use tickproof_conformance::port::{self, Answer, TroubleKind};
 use tickproof_conformance::protocol::Abilities;
 use tickproof_conformance::suite::KnownFailures;
-use tickproof_conformance::{Engine, Frame, Results, Tier, Tolerances};
+use tickproof_conformance::{Backend, Disagreement, Engine, Frame, Results, Tier, Tolerances};
 
 use crate::cases::Loaded;
 use crate::options::{ConfigArgs, PortArgs, Selected, SelectionArgs, ToleranceArgs};
@@ -155,26 +155,36 @@ fn judge_port(
     }
 }
 
-/// Holds the reference to each case's `expect`, and the fast engine to the reference's bits.
 fn check_engines(selected: Selected, tolerances: &Tolerances) -> Result<Report> {
     let bar = progress::bar(selected.cases.len() as u64, "Checking");
-    let check = |mut loaded: Loaded| {
-        let expect = loaded.case.expect.take();
-        let reference = Engine::Reference.run(&loaded.case).map_err(|it| loaded.refused(it))?;
-        let expected = expect.unwrap_or_else(|| reference.clone());
-        Ok(Checked::judge(
-            loaded,
-            expected,
-            Answer::Results(reference),
-            tolerances,
-            Frame::default(),
-        ))
-    };
+    let cases =
+        bar.wrap_iter(selected.cases.into_iter()).map(|it| check_on_engines(it, tolerances));
+    let backends: Vec<_> = Backend::available().map(Backend::name).collect();
     Ok(Report {
-        subject: "reference".into(),
+        subject: format!("reference and fast engine ({})", backends.join(", ")),
         frame: None,
-        cases: bar.wrap_iter(selected.cases.into_iter()).map(check).collect::<Result<_>>()?,
+        cases: cases.collect::<Result<_>>()?,
         exact_left_out: selected.exact_left_out,
         log: String::new(),
     })
+}
+
+/// Holds every backend to the reference's bits, and the reference to the case's `expect`.
+fn check_on_engines(mut loaded: Loaded, tolerances: &Tolerances) -> Result<Checked> {
+    let (expect, frame) = (loaded.case.expect.take(), Frame::default());
+    let reference = Engine::Reference.run(&loaded.case).map_err(|it| loaded.refused(it))?;
+    for engine in Backend::available().map(Engine::fast) {
+        let found =
+            engine.disagreement(&loaded.case, &reference).map_err(|it| loaded.refused(it))?;
+        if let Some(Disagreement { results, .. }) = found {
+            let answer = Answer::Results(results);
+            let mut checked = Checked::judge(loaded, reference, answer, &Tolerances::EXACT, frame);
+            if let Verdict::Wrong(_, description) = &mut checked.verdict {
+                description.actual += &format!(", from {engine}");
+            }
+            return Ok(checked);
+        }
+    }
+    let expected = expect.unwrap_or_else(|| reference.clone());
+    Ok(Checked::judge(loaded, expected, Answer::Results(reference), tolerances, frame))
 }

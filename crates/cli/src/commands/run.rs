@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tickproof_conformance::{Engine, Frame};
+use tickproof_conformance::{Backend, Engine, Frame};
 
 use crate::options::one_of;
 use crate::status::Status;
@@ -20,14 +20,28 @@ pub(crate) struct Args {
     /// A case file, or the name of a golden case
     case: PathBuf,
 
+    /// The engine to run it on
+    #[arg(long, value_enum, default_value_t = EngineName::Reference)]
+    engine: EngineName,
+
     /// Print the results as a port in this frame would give them
     #[arg(long, default_value_t, value_parser = one_of::<Frame>(Frame::ALL.map(Frame::name)))]
     frame: Frame,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EngineName {
+    Reference,
+    Fast,
+}
+
 pub(crate) fn run(args: Args) -> Result<Status> {
+    let engine = match args.engine {
+        EngineName::Reference => Engine::Reference,
+        EngineName::Fast => Engine::fast(Backend::best()),
+    };
     let loaded = cases::load_one(&args.case)?;
-    let results = Engine::Reference.run(&loaded.case).map_err(|invalid| loaded.refused(invalid))?;
+    let results = engine.run(&loaded.case).map_err(|invalid| loaded.refused(invalid))?;
     output::print_data(args.frame.results_out(results).to_json())?;
     Ok(Status::Success)
 }

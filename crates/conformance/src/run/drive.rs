@@ -5,15 +5,15 @@ use std::collections::{BTreeSet, HashMap};
 use tickproof_spec::spawner::Timer;
 use tickproof_spec::{Error, Id, Rules};
 
-use super::{Settings, engine, memory, reports};
+use super::{Settings, ended, engine, memory, reports, spawned_on, spawner};
 use crate::case::{Obstacle, chase, collision, detection, pool, projectiles, rotation, spawner};
-use crate::run::tally::collect;
+use crate::run::tally::Tally;
 use crate::{Case, Feature, Features, Invalid, Results, Scenario};
 
 type Outcomes<T> = Result<Vec<T>, Invalid>;
 
-pub(super) fn run(case: &Case, settings: &Settings) -> Result<Results, Invalid> {
-    let run = Run { rules: case.rules, features: case.features(), settings };
+pub(super) fn run(case: &Case, settings: &Settings, tally: &Tally) -> Result<Results, Invalid> {
+    let run = Run { rules: case.rules, features: case.features(), settings, tally };
     Ok(match &case.scenario {
         Scenario::Detection(script) => Results::Detection(run.detection(script)?),
         Scenario::Rotation(script) => Results::Rotation(run.rotation(script)?),
@@ -29,6 +29,7 @@ struct Run<'a> {
     rules: Rules,
     features: Features,
     settings: &'a Settings,
+    tally: &'a Tally,
 }
 
 impl Run<'_> {
@@ -45,10 +46,11 @@ impl Run<'_> {
         }
 
         let setup = &script.setup;
-        let mut world = self.settings.apply(engine::detection::Detection::new(self.rules));
+        let mut world =
+            self.settings.apply(engine::detection::Detection::new(self.rules), self.features);
         world.set_budget(setup.budget);
         place(&mut world, &setup.observers, &setup.targets, &setup.obstacles)?;
-        collect(&script.steps, |step| {
+        self.tally.collect(&script.steps, |step| {
             step.remove.iter().for_each(|&id| world.remove(id));
             place(&mut world, &step.observers, &step.targets, &step.obstacles)?;
             world.pass(step.dt)?;
@@ -66,11 +68,12 @@ impl Run<'_> {
     }
 
     fn rotation(&self, script: &rotation::Script) -> Outcomes<rotation::Outcome> {
-        let mut world = self.settings.apply(engine::rotation::Rotation::new(self.rules));
+        let mut world =
+            self.settings.apply(engine::rotation::Rotation::new(self.rules), self.features);
         let agents = &script.setup.agents;
         agents.iter().try_for_each(|it| world.set_agent(it.id, it.yaw, it.turning()))?;
         let everyone = sorted(agents.iter().map(|it| it.id));
-        collect(&script.steps, |step| {
+        self.tally.collect(&script.steps, |step| {
             let (ids, positions, targets): (Vec<_>, Vec<_>, Vec<_>) =
                 step.aims.iter().map(|aim| (aim.id, aim.position, aim.target)).collect();
             world.step(step.dt, &ids, &positions, &targets)?;
@@ -87,7 +90,7 @@ impl Run<'_> {
         let mut objects =
             engine::pool::Pool::new(self.rules, script.setup.capacity as usize, |_| 0)?;
         let mut handles = HashMap::new();
-        collect(&script.steps, |&pool::Step { op, ticket }| {
+        self.tally.collect(&script.steps, |&pool::Step { op, ticket }| {
             let changed = match op {
                 pool::Op::Acquire => objects.acquire().inspect(|&handle| {
                     objects.get_mut(handle).into_iter().for_each(|object| *object = ticket);
@@ -108,12 +111,12 @@ impl Run<'_> {
     fn spawner(&self, script: &spawner::Script) -> Outcomes<spawner::Outcome> {
         let spawner::Setup { points, delay, interval, ref draws } = script.setup;
         let timer = Timer::new(delay, interval);
-        let mut world = engine::spawner::Spawner::new(self.rules, points as usize, timer)?;
-        collect(&script.steps, |step| {
+        let mut world = spawner(self.rules, points, timer)?;
+        self.tally.collect(&script.steps, |step| {
             step.hit.iter().try_for_each(|&point| world.hit(point as usize).map(drop))?;
             let spawned =
                 world.step(step.dt, |firing| draws[(firing % draws.len() as u64) as usize])?;
-            let spawned = spawned.iter().map(|&point| point as u32).collect();
+            let spawned = spawned_on(spawned);
             Ok(spawner::Outcome { spawned, occupancy: world.occupancy().to_vec() })
         })
     }
@@ -121,9 +124,9 @@ impl Run<'_> {
     fn projectiles(&self, script: &projectiles::Script) -> Outcomes<projectiles::Outcome> {
         let setup = &script.setup;
         let world = engine::projectiles::Projectiles::new(setup.capacity as usize)?;
-        let mut world = self.settings.apply(world);
+        let mut world = self.settings.apply(world, self.features);
         setup.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
-        collect(&script.steps, |step| {
+        self.tally.collect(&script.steps, |step| {
             step.remove.iter().for_each(|&id| world.remove_obstacle(id));
             step.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
             let mut dropped = BTreeSet::new();
@@ -132,11 +135,11 @@ impl Run<'_> {
                     dropped.insert(shot.id);
                 }
             }
-            let ended = world.step(step.dt)?;
-            let hits = ended.hits.iter().map(|hit| projectiles::Hit::new(hit.id, hit.obstacle));
+            let (hits, expired) = ended(world.step(step.dt)?);
+            let hits = hits.iter().map(|hit| projectiles::Hit::new(hit.id, hit.obstacle));
             let mut hits: Vec<_> = hits.collect();
             hits.sort_by_key(|hit| hit.id);
-            let expired = sorted(ended.expired.iter().copied());
+            let expired = sorted(expired.into_iter());
             let bullets =
                 world.bullets().map(|(id, position)| projectiles::Bullet { id, position });
             let mut bullets: Vec<_> = bullets.collect();
@@ -148,10 +151,10 @@ impl Run<'_> {
     fn collision(&self, script: &collision::Script) -> Outcomes<collision::Outcome> {
         let setup = &script.setup;
         let world = engine::collision::Collision::new(self.rules, setup.tile_map()?)?;
-        let mut world = self.settings.apply(world);
+        let mut world = self.settings.apply(world, self.features);
         setup.bodies.iter().try_for_each(|it| world.set_body(it.id, it.to_spec(setup.tile)))?;
         let everyone = sorted(setup.bodies.iter().map(|it| it.id));
-        collect(&script.steps, |step| {
+        self.tally.collect(&script.steps, |step| {
             for edit in step.tiles.iter().flatten() {
                 world.set_tile(edit.column, edit.row, edit.tile)?;
             }
@@ -163,7 +166,8 @@ impl Run<'_> {
                 moves.push(motion);
             }
             world.step(&ids, &moves)?;
-            let strikes = world.strikes();
+            let mut strikes = world.strikes().to_vec();
+            strikes.sort_by_key(|strike| strike.id);
             let struck = |id: Id| {
                 let own = strikes[strikes.partition_point(|it| it.id < id)..].iter();
                 let own = own.take_while(|it| it.id == id);
@@ -190,13 +194,13 @@ impl Run<'_> {
 
     fn chase(&self, script: &chase::Script) -> Outcomes<chase::Outcome> {
         let setup = &script.setup;
-        let mut world = self.settings.apply(engine::chase::Chase::new(self.rules));
+        let mut world = self.settings.apply(engine::chase::Chase::new(self.rules), self.features);
         world.set_budget(setup.budget);
         setup.agents.iter().try_for_each(|it| world.set_agent(it.id, it.to_spec()))?;
         setup.targets.iter().try_for_each(|it| world.set_target(it.id, it.to_spec()))?;
         setup.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
         let everyone = sorted(setup.agents.iter().map(|it| it.id));
-        collect(&script.steps, |step| {
+        self.tally.collect(&script.steps, |step| {
             step.remove.iter().for_each(|&id| world.remove(id));
             step.targets.iter().try_for_each(|it| world.set_target(it.id, it.to_spec()))?;
             step.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;

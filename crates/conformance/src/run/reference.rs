@@ -1,23 +1,26 @@
 //! Where the reference's interface differs from the fast engine's.
 
 use tickproof_reference as engine;
-use tickproof_spec::Id;
+use tickproof_reference::projectiles::{Hit, Outcome};
+use tickproof_reference::spawner::{Spawner, Timer};
+use tickproof_spec::{Error, Id, Rules};
 
+use super::tally::Tally;
 use crate::case::detection::{Remembered, Report, Visible};
 use crate::{Case, Feature, Features, Invalid, Results};
 
 #[path = "drive.rs"]
 mod drive;
 
-pub(super) fn run(case: &Case) -> Result<Results, Invalid> {
-    drive::run(case, &Settings)
+pub(super) fn run(case: &Case, tally: &Tally) -> Result<Results, Invalid> {
+    drive::run(case, &Settings, tally)
 }
 
 /// The reference has none.
 struct Settings;
 
 impl Settings {
-    fn apply<T>(&self, engine: T) -> T {
+    fn apply<T>(&self, engine: T, _: Features) -> T {
         engine
     }
 }
@@ -51,4 +54,16 @@ fn memory(
         (report.remembered.iter().map(|&it| it.into()).collect(), report.forgotten.clone())
     };
     report.map(lists).unzip()
+}
+
+fn spawner(rules: Rules, points: u32, timer: Timer) -> Result<Spawner, Error> {
+    Spawner::new(rules, points as usize, timer)
+}
+
+fn spawned_on(points: Vec<usize>) -> Vec<u32> {
+    points.into_iter().map(|point| point as u32).collect()
+}
+
+fn ended(outcome: Outcome) -> (Vec<Hit>, Vec<Id>) {
+    (outcome.hits, outcome.expired)
 }

@@ -1,45 +1,53 @@
 //! The limit on the size of results. Every number, flag and list counts as one value.
 
+use std::cell::Cell;
+
+use crate::Invalid;
 use crate::case::{chase, collision, detection, pool, projectiles, rotation, spawner};
 use crate::limits::MAX_RESULT_VALUES;
-use crate::{Invalid, Scenario};
 
-const PER_OBSERVER: usize = 5;
-const PER_TURNING_AGENT: usize = 2;
-const PER_BODY: usize = 8;
-const PER_CHASING_AGENT: usize = 7;
+pub(super) const PER_OBSERVER: usize = 5;
+pub(super) const PER_TURNING_AGENT: usize = 2;
+pub(super) const PER_BODY: usize = 8;
+pub(super) const PER_CHASING_AGENT: usize = 7;
 
 pub(super) trait Values {
     fn values(&self) -> usize;
 }
 
-/// Runs each step, and stops once the outcomes so far are over the limit.
-pub(super) fn collect<Step, Outcome: Values>(
-    steps: &[Step],
-    mut run: impl FnMut(&Step) -> Result<Outcome, Invalid>,
-) -> Result<Vec<Outcome>, Invalid> {
-    let mut values = 0;
-    let count = |step| {
-        let outcome = run(step)?;
-        values += outcome.values();
-        within_limit(values).map(|()| outcome)
-    };
-    steps.iter().map(count).collect()
+/// A running count of values.
+pub(super) struct Tally {
+    values: Cell<usize>,
+    keeps_outcomes: bool,
 }
 
-/// Refuses a case whose entities and steps alone put it over the limit, without running it.
-pub(super) fn refuse_early(scenario: &Scenario) -> Result<(), Invalid> {
-    let each_step = match scenario {
-        Scenario::Rotation(script) => script.setup.agents.len() * PER_TURNING_AGENT,
-        Scenario::Spawner(script) => script.setup.points as usize,
-        Scenario::Collision(script) => script.setup.bodies.len() * PER_BODY,
-        Scenario::Chase(script) => script.setup.agents.len() * PER_CHASING_AGENT,
-        Scenario::Detection(_) | Scenario::Pool(_) | Scenario::Projectiles(_) => 0,
-    };
-    within_limit(each_step.saturating_mul(scenario.step_count()))
+impl Tally {
+    pub(super) fn keeping() -> Self {
+        Self { values: Cell::new(0), keeps_outcomes: true }
+    }
+
+    pub(super) fn counting() -> Self {
+        Self { keeps_outcomes: false, ..Self::keeping() }
+    }
+
+    /// Runs each step, and stops once the outcomes so far are over the limit.
+    pub(super) fn collect<Step, Outcome: Values>(
+        &self,
+        steps: &[Step],
+        mut run: impl FnMut(&Step) -> Result<Outcome, Invalid>,
+    ) -> Result<Vec<Outcome>, Invalid> {
+        let mut outcomes = Vec::new();
+        for step in steps {
+            let outcome = run(step)?;
+            self.values.update(|values| values + outcome.values());
+            within_limit(self.values.get())?;
+            outcomes.extend(self.keeps_outcomes.then_some(outcome));
+        }
+        Ok(outcomes)
+    }
 }
 
-fn within_limit(values: usize) -> Result<(), Invalid> {
+pub(super) fn within_limit(values: usize) -> Result<(), Invalid> {
     if values <= MAX_RESULT_VALUES {
         return Ok(());
     }
@@ -61,14 +69,14 @@ impl Values for detection::Outcome {
             let memory = optional(&it.remembered, 6) + optional(&it.forgotten, 1);
             PER_OBSERVER + ids + memory + optional(&it.visible, 2)
         };
-        1 + self.observers.iter().map(report).sum::<usize>() + optional(&self.explanations, 4)
+        self.observers.iter().map(report).sum::<usize>() + optional(&self.explanations, 4)
     }
 }
 
 impl Values for rotation::Outcome {
     fn values(&self) -> usize {
         let agent = |it: &rotation::Report| PER_TURNING_AGENT + usize::from(it.aligned.is_some());
-        1 + self.agents.iter().map(agent).sum::<usize>()
+        self.agents.iter().map(agent).sum::<usize>()
     }
 }
 
@@ -95,7 +103,7 @@ impl Values for collision::Outcome {
         let body = |it: &collision::Report| {
             PER_BODY + usize::from(it.width.is_some()) + optional(&it.struck, 3)
         };
-        1 + self.bodies.iter().map(body).sum::<usize>()
+        self.bodies.iter().map(body).sum::<usize>()
     }
 }
 
@@ -105,6 +113,6 @@ impl Values for chase::Outcome {
             let memory = optional(&it.remembered, 6) + optional(&it.forgotten, 1);
             PER_CHASING_AGENT + usize::from(it.aligned.is_some()) + memory
         };
-        1 + self.agents.iter().map(agent).sum::<usize>()
+        self.agents.iter().map(agent).sum::<usize>()
     }
 }
