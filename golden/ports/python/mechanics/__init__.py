@@ -1,0 +1,1 @@
+"""The seven mechanics, one to a module. Nothing here knows how a case arrives."""
