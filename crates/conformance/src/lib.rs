@@ -24,11 +24,14 @@ mod compare;
 pub mod config;
 mod feature;
 mod frame;
+pub mod generate;
 pub mod limits;
 pub mod port;
 pub mod protocol;
 mod run;
 pub mod schema;
+pub mod shrink;
+pub mod stability;
 pub mod suite;
 pub mod text;
 

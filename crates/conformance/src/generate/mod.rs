@@ -1,0 +1,141 @@
+//! Fresh cases: stable ones to hold a port to, and wild ones to set the two engines at odds.
+//!
+//! Each mechanic has one builder of histories. What differs is the stage that supplies the
+//! numbers: `tame.rs` keeps clear of boundaries, and `wild.rs` seeks them out.
+//!
+//! ```
+//! use tickproof_conformance::generate::{Choices, Generator};
+//! use tickproof_conformance::{Engine, Mechanic, Rules};
+//!
+//! let generator = Generator::new(Mechanic::Detection, Rules::Corrected);
+//! let case = generator.wild(&mut Choices::from_bytes(b"any bytes at all"));
+//! assert!(Engine::Reference.run(&case).is_ok());
+//! ```
+
+mod choices;
+mod collision;
+mod geometry;
+mod level;
+mod pooled;
+mod scene;
+mod spatial;
+mod stage;
+mod tame;
+mod wild;
+
+pub use choices::Choices;
+use tickproof_spec::{Mesh, Rules};
+
+use self::scene::Scene;
+use self::stage::Stage;
+use self::tame::Tame;
+use self::wild::Wild;
+use crate::stability::{Stability, Unstable};
+use crate::{Case, Feature, Features, Mechanic, Scenario, Tier};
+
+/// Far more than the default margins ever need. Only margins that nothing can meet reach it.
+const ATTEMPTS: usize = 400;
+
+/// Makes cases of one mechanic under one rule set.
+#[derive(Clone, Debug)]
+pub struct Generator {
+    mechanic: Mechanic,
+    rules: Rules,
+    features: Features,
+    level: Option<Mesh>,
+}
+
+impl Generator {
+    /// A generator whose cases may use any feature.
+    pub fn new(mechanic: Mechanic, rules: Rules) -> Self {
+        Self { mechanic, rules, features: Features::all(), level: None }
+    }
+
+    /// Limits the features. Each case uses some of them, or none.
+    #[must_use]
+    pub fn with_features(self, features: Features) -> Self {
+        Self { features, ..self }
+    }
+
+    /// Sets stable cases that have obstacles in a level. Each holds the triangles around one spot,
+    /// as a mesh.
+    #[must_use]
+    pub fn with_level(self, level: Mesh) -> Self {
+        Self { level: Some(level), ..self }
+    }
+
+    /// A valid `exact` case with no `expect`, aimed at ties, seams, lane tails and extremes.
+    pub fn wild(&self, choices: &mut Choices<'_>) -> Case {
+        let stage = Wild::new(choices);
+        Case { tier: Tier::Exact, ..self.draft(choices, &stage) }
+    }
+
+    /// A `core` case with its `expect`. If none is found, the error is the last attempt's.
+    pub fn stable(
+        &self,
+        choices: &mut Choices<'_>,
+        stability: &Stability<'_>,
+    ) -> Result<Case, Unstable> {
+        // Bytes run out, and would then give the same draft for ever.
+        let mut spare = choices.fork();
+        let mut attempt = self.attempt(choices, stability);
+        for _ in 1..ATTEMPTS {
+            attempt = attempt.or_else(|_| self.attempt(&mut spare, stability));
+        }
+        attempt
+    }
+
+    fn attempt(
+        &self,
+        choices: &mut Choices<'_>,
+        stability: &Stability<'_>,
+    ) -> Result<Case, Unstable> {
+        let stage = Tame::new(choices, self.level.as_ref());
+        let mut case = self.draft(choices, &stage);
+        // A long history is bound to have a close call, and what comes before it is still good.
+        let fewest_steps = case.scenario.step_count().div_ceil(3);
+        loop {
+            match stability.check(&case) {
+                Ok(results) => return Ok(Case { expect: Some(results), ..case }),
+                Err(Unstable { step: Some(step), .. }) if step >= fewest_steps => {
+                    case.scenario.truncate(step);
+                }
+                Err(unstable) => return Err(unstable),
+            }
+        }
+    }
+
+    fn draft(&self, choices: &mut Choices<'_>, stage: &dyn Stage) -> Case {
+        let features = self.choose_features(choices);
+        let scenario = match self.mechanic {
+            Mechanic::Pool => Scenario::Pool(pooled::pool(choices, stage)),
+            Mechanic::Spawner => Scenario::Spawner(pooled::spawner(choices, stage)),
+            Mechanic::Collision => {
+                let features = if self.rules == Rules::Classic { Features::NONE } else { features };
+                Scenario::Collision(collision::script(choices, stage, features))
+            }
+            Mechanic::Detection => {
+                Scenario::Detection(Scene::new(choices, stage, features).detection())
+            }
+            Mechanic::Rotation => {
+                Scenario::Rotation(Scene::new(choices, stage, features).rotation())
+            }
+            Mechanic::Chase => Scenario::Chase(Scene::new(choices, stage, features).chase()),
+            Mechanic::Projectiles => {
+                Scenario::Projectiles(Scene::new(choices, stage, features).projectiles())
+            }
+        };
+        Case::new(format!("fuzz/{}", self.mechanic), self.rules, scenario)
+    }
+
+    /// Plain cases take an engine's fastest paths and busy ones mix features, so both are made.
+    fn choose_features(&self, choices: &mut Choices<'_>) -> Features {
+        use Feature::{BoxArea, Capsule, Mesh, Sphere};
+        let odds = choices.pick(&[None, Some(5), Some(5), Some(2)]);
+        let used = |feature: &Feature| match feature {
+            Mesh | Sphere | Capsule | BoxArea => choices.one_in(2),
+            _ => odds.is_some_and(|odds| choices.one_in(odds)),
+        };
+        self.features.iter().filter(used).collect()
+    }
+}
