@@ -1,0 +1,167 @@
+//! Naming the mistakes that reproduce a port's answers.
+//!
+//! The naive port makes each mistake in turn and answers the same cases (`trial.rs`). A mistake
+//! fits if it goes wrong where the port does, in the same way, and nowhere else (`search.rs`).
+//! This file weighs the mechanics together and words the result.
+
+mod search;
+mod trial;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use tickproof_conformance::port::Answer;
+use tickproof_conformance::{Case, Frame, Mechanic, Results, Tolerances};
+
+use self::search::{Theory, explain};
+use self::trial::{Sample, Suspect, Trial};
+use crate::Mistake;
+
+/// When more mistakes than this fit equally well, the cases do not tell which it is.
+const MOST_RIVALS: usize = 4;
+
+/// What a port made of one case. Those that it passed matter too: they rule mistakes out.
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence<'a> {
+    /// The case.
+    pub case: &'a Case,
+    /// Its right results.
+    pub expected: &'a Results,
+    /// The port's.
+    pub answer: &'a Answer,
+}
+
+/// What is probably wrong with a port. It prints as nothing if no answer was wrong.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// Best first. Empty when no known mistake fits.
+    pub findings: Vec<Finding>,
+    /// How many wrong answers no finding reproduces.
+    pub unexplained: usize,
+}
+
+/// A mistake that a port seems to make.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The mistake.
+    pub mistake: Mistake,
+    /// How many failed cases it takes to reproduce.
+    pub cases: usize,
+    /// Whether the findings give the port's every answer in the mechanics where this one shows.
+    pub exact: bool,
+    /// An earlier finding that explains the same answers as well as this one does.
+    pub instead_of: Option<Mistake>,
+    /// For [`Mistake::OtherFrame`], the frames that fit.
+    pub frames: Vec<Frame>,
+}
+
+/// Diagnoses a port that declares `frame`.
+pub fn diagnose(evidence: &[Evidence<'_>], frame: Frame, tolerances: &Tolerances) -> Diagnosis {
+    let samples: Vec<Sample> =
+        evidence.iter().filter_map(|it| Sample::new(it, tolerances)).collect();
+    let (mut theories, mut puzzling) = (Vec::new(), Vec::new());
+    // Chase comes last, and so starts from what was found in its parts.
+    for mechanic in Mechanic::ALL {
+        let own = samples.iter().filter(|sample| sample.case.mechanic() == mechanic);
+        let trial = Trial { samples: own.copied().collect(), frame, tolerances };
+        let leads: Vec<Suspect> = theories.iter().flat_map(Theory::suspects).collect();
+        let found = explain(&trial, &leads);
+        if found.is_empty() && trial.samples.iter().any(Sample::is_wrong_in_core) {
+            puzzling.push(mechanic);
+        }
+        theories.extend(found);
+    }
+    // Mechanics share code, so an unknown fault in one can pass for a known one in another.
+    theories.retain(|theory| {
+        let shared = |it: Suspect| it.mistake.mechanics().iter().any(|it| puzzling.contains(it));
+        theory.exact || !theory.suspects().any(shared)
+    });
+
+    let wrong = samples.iter().filter(|sample| sample.first_wrong.is_some()).count();
+    let findings = rank(&theories);
+    let explained: usize = theories.iter().map(|theory| theory.wrong_answers).sum();
+    Diagnosis { unexplained: if findings.is_empty() { wrong } else { wrong - explained }, findings }
+}
+
+fn rank(theories: &[Theory]) -> Vec<Finding> {
+    // Of rivals in one mechanic, the one that explains other mechanics too is the likelier.
+    let mut votes: BTreeMap<Suspect, usize> = BTreeMap::new();
+    for cause in theories.iter().flat_map(|theory| &theory.causes) {
+        cause.rivals.iter().for_each(|&suspect| *votes.entry(suspect).or_default() += cause.cases);
+    }
+
+    let mut findings: Vec<Finding> = Vec::new();
+    for (theory, cause) in
+        theories.iter().flat_map(|it| it.causes.iter().map(move |cause| (it, cause)))
+    {
+        let most = cause.rivals.iter().map(|suspect| votes[suspect]).max();
+        let best: Vec<Suspect> =
+            cause.rivals.iter().copied().filter(|it| Some(votes[it]) == most).collect();
+        let mut mistakes: Vec<Mistake> = best.iter().map(|suspect| suspect.mistake).collect();
+        mistakes.sort_unstable();
+        mistakes.dedup();
+        for &mistake in mistakes.iter().filter(|_| mistakes.len() <= MOST_RIVALS) {
+            let instead_of = Some(mistakes[0]).filter(|&first| first != mistake);
+            if let Some(known) = findings.iter_mut().find(|known| known.mistake == mistake) {
+                known.cases += cause.cases;
+                known.exact &= theory.exact;
+                known.instead_of = known.instead_of.and(instead_of);
+            } else {
+                let frames =
+                    best.iter().filter(|it| it.mistake == mistake).filter_map(|it| it.frame());
+                let (cases, exact) = (cause.cases, theory.exact);
+                findings.push(Finding {
+                    mistake,
+                    cases,
+                    exact,
+                    instead_of,
+                    frames: frames.collect(),
+                });
+            }
+        }
+    }
+    findings.sort_by_key(|it| (it.instead_of.is_some(), Reverse(it.cases), it.mistake));
+    findings
+}
+
+impl Diagnosis {
+    /// The findings' ids, best first.
+    pub fn ids(&self) -> Vec<&'static str> {
+        self.findings.iter().map(|finding| finding.mistake.id()).collect()
+    }
+}
+
+impl fmt::Display for Diagnosis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.findings.iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
+        match (self.unexplained, self.findings.is_empty()) {
+            (0, _) => Ok(()),
+            (_, true) => writeln!(f, "No known mistake reproduces these answers."),
+            (1, false) => writeln!(f, "1 other wrong answer is not explained."),
+            (count, false) => writeln!(f, "{count} other wrong answers are not explained."),
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { mistake, cases, .. } = *self;
+        let plural = if cases == 1 { "" } else { "s" };
+        match self.instead_of {
+            Some(first) => writeln!(f, "{mistake} (fits as well as {first})")?,
+            None if self.exact => {
+                writeln!(f, "{mistake} (reproduces {cases} failed case{plural})")?
+            }
+            None => writeln!(f, "{mistake} (a close fit: reproduces {cases} failed case{plural})")?,
+        }
+        write!(f, "  {}", mistake.summary())?;
+        if !self.frames.is_empty() {
+            let names: Vec<String> = self.frames.iter().map(|frame| format!("`{frame}`")).collect();
+            write!(f, " Its answers fit {}.", names.join(" or "))?;
+        }
+        write!(f, "\n  Fix: {}", mistake.fix())
+    }
+}

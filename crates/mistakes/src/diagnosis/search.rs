@@ -1,0 +1,232 @@
+//! Looking for the mistakes that account for a port's answers in one mechanic.
+
+use tickproof_conformance::{Rules, Tier};
+
+use super::trial::{Likeness, Sample, Suspect, Trial};
+
+/// The least fit at which a single mistake is named.
+const CLOSE_FIT: f64 = 0.7;
+/// The least fit for several together, or for one rule set alone: more ways to match by chance.
+const TIGHT_FIT: f64 = 0.88;
+const MOST_AT_ONCE: usize = 3;
+/// How many of the best theories of each size are extended by one more mistake.
+const BEAM: usize = 4;
+/// How many wrong answers a further mistake is tried on before it is run on all the cases.
+const PROBES: usize = 10;
+/// The most work, in [`Sample::cost`], for the failed cases of a trial and for the passed ones.
+const MOST_WORK: usize = 20_000;
+
+/// Mistakes that together explain some cases.
+pub(super) struct Theory {
+    pub(super) causes: Vec<Cause>,
+    pub(super) exact: bool,
+    /// How many wrong answers they reproduce.
+    pub(super) wrong_answers: usize,
+}
+
+/// One mistake in a theory.
+pub(super) struct Cause {
+    /// Any of these fits equally well.
+    pub(super) rivals: Vec<Suspect>,
+    /// How many failed cases are not reproduced without it.
+    pub(super) cases: usize,
+}
+
+impl Theory {
+    pub(super) fn suspects(&self) -> impl Iterator<Item = Suspect> {
+        self.causes.iter().map(|cause| cause.rivals[0])
+    }
+}
+
+/// One theory for both rule sets, or one for each, or none. `leads` were found elsewhere.
+pub(super) fn explain(trial: &Trial, leads: &[Suspect]) -> Vec<Theory> {
+    let joint = theorize(trial, leads, CLOSE_FIT);
+    let under = |rules| trial.only(|sample| sample.case.rules == rules);
+    let halves = [Rules::Classic, Rules::Corrected].map(under);
+    if joint.as_ref().is_some_and(|it| it.exact) || halves.iter().any(|it| it.samples.is_empty()) {
+        return joint.into_iter().collect();
+    }
+    // A port often has separate code for each rule set, and the mistake in only one.
+    let apart: Vec<Theory> =
+        halves.iter().filter_map(|half| theorize(half, leads, TIGHT_FIT)).collect();
+    let failing = halves.iter().filter(|half| half.samples.iter().any(Sample::is_wrong_in_core));
+    let settled =
+        apart.len() >= failing.count() && (joint.is_none() || apart.iter().all(|it| it.exact));
+    if settled && !apart.is_empty() { apart } else { joint.into_iter().collect() }
+}
+
+fn theorize(all: &Trial, leads: &[Suspect], least_fit: f64) -> Option<Theory> {
+    all.samples.iter().find(|sample| sample.failed())?;
+    let trial = affordable(all);
+    let core = trial.only(|sample| sample.case.tier == Tier::Core);
+    let mut suspects = best_fit(&core, leads, least_fit).unwrap_or_default();
+    if suspects.is_empty() && core.samples.iter().any(Sample::is_wrong_in_core) {
+        return None;
+    }
+    while let Some(next) = next_in_exact(&trial, &suspects) {
+        suspects.push(next);
+    }
+
+    let fitted = trial.run(&suspects);
+    let failed = all.only(|sample| sample.failed());
+    let reproduced = failed.run(&suspects);
+    let cause = |at: usize| {
+        let mut others = suspects.clone();
+        others.remove(at);
+        let without = failed.run(&others);
+        let needed =
+            reproduced.iter().zip(without).filter(|(with, it)| with.reproduces() && **with != *it);
+        let fits_too = |rival: &Suspect| {
+            let swapped = [&others[..], &[*rival]].concat();
+            trial
+                .samples
+                .iter()
+                .zip(&fitted)
+                .all(|(it, likeness)| trial.judge(&swapped, it) == *likeness)
+        };
+        Cause {
+            cases: needed.count(),
+            rivals: trial.suspects().into_iter().filter(fits_too).collect(),
+        }
+    };
+    let causes: Vec<Cause> =
+        (0..suspects.len()).map(cause).filter(|it| it.cases > 0 && !it.rivals.is_empty()).collect();
+    let answered =
+        failed.samples.iter().zip(&reproduced).filter(|(it, _)| it.first_wrong.is_some());
+    let wrong_answers = answered.filter(|(_, likeness)| likeness.reproduces()).count();
+    (!causes.is_empty()).then(|| Theory { causes, exact: is_exact(&fitted), wrong_answers })
+}
+
+/// The smallest cases, failed ones first, that the naive port can be judged on.
+fn affordable<'a>(trial: &Trial<'a>) -> Trial<'a> {
+    let mut sorted = trial.clone();
+    sorted.samples.sort_by_cached_key(|sample| (!sample.failed(), sample.cost()));
+    let mut spent = [0, 0];
+    sorted.only(|sample| {
+        let spent = &mut spent[usize::from(sample.failed())];
+        let fits = *spent == 0 || *spent + sample.cost() <= MOST_WORK;
+        *spent += if fits { sample.cost() } else { 0 };
+        fits && trial.is_within_reach(sample)
+    })
+}
+
+fn is_exact(likenesses: &[Likeness]) -> bool {
+    likenesses.iter().all(|it| matches!(it, Likeness::Same | Likeness::Silent))
+}
+
+/// From 0 to 1: the share of the cases that either side gets wrong on which they agree.
+fn fit(likenesses: &[Likeness]) -> f64 {
+    let count = |kind| likenesses.iter().filter(|&&it| it == kind).count() as f64;
+    let (all, at_issue) =
+        (likenesses.len() as f64, likenesses.len() as f64 - count(Likeness::Silent));
+    // Failing the same few cases is telling, even with other answers. Failing them all is not.
+    let different = count(Likeness::Different) * 0.6 * (1.0 - at_issue / all.max(1.0));
+    (count(Likeness::Same) + 0.95 * count(Likeness::SameAtFirst) + different) / at_issue.max(1.0)
+}
+
+#[derive(Clone)]
+struct Scored {
+    suspects: Vec<Suspect>,
+    likenesses: Vec<Likeness>,
+    fit: f64,
+}
+
+impl Scored {
+    fn new(trial: &Trial, suspects: Vec<Suspect>) -> Self {
+        let likenesses = trial.run(&suspects);
+        Self { suspects, fit: fit(&likenesses), likenesses }
+    }
+
+    /// This theory with each further mistake that might put some of its wrong guesses right.
+    fn extended(&self, trial: &Trial, suspects: &[Suspect]) -> Vec<Self> {
+        let unsettled = |(sample, likeness): &(&Sample, &Likeness)| {
+            !matches!(likeness, Likeness::Same | Likeness::Silent)
+                || self.suspects.is_empty() && sample.failed()
+        };
+        let open: Vec<_> = trial.samples.iter().zip(&self.likenesses).filter(unsettled).collect();
+        let probes: Vec<_> = open.iter().step_by(open.len().div_ceil(PROBES).max(1)).collect();
+        let new =
+            suspects.iter().filter(|new| self.suspects.iter().all(|it| it.mistake != new.mistake));
+        let joined = new.map(|&suspect| [&self.suspects[..], &[suspect]].concat());
+        let promising = joined.filter(|joined| {
+            probes.iter().any(|(sample, before)| match trial.judge(joined, sample) {
+                Likeness::Missed | Likeness::Refuted => false,
+                // Two mistakes can hide each other in every case, so the first need only be wrong.
+                Likeness::Different => self.suspects.is_empty(),
+                likeness => likeness != **before,
+            })
+        });
+        promising.map(|joined| Self::new(trial, joined)).collect()
+    }
+}
+
+/// The fewest mistakes that fit the `core` cases well enough to be named.
+fn best_fit(trial: &Trial, leads: &[Suspect], least_fit: f64) -> Option<Vec<Suspect>> {
+    trial.samples.iter().find(|sample| sample.failed())?;
+    let suspects = trial.suspects();
+    let mut leads: Vec<Suspect> =
+        leads.iter().copied().filter(|it| suspects.contains(it)).collect();
+    leads.sort_unstable();
+    leads.dedup_by_key(|suspect| suspect.mistake);
+    let carried = Scored::new(trial, leads);
+    if is_exact(&carried.likenesses) && !carried.suspects.is_empty() {
+        return Some(carried.suspects);
+    }
+
+    let (mut beam, mut best) = (vec![Scored::new(trial, Vec::new())], None::<Scored>);
+    for size in 1..=MOST_AT_ONCE {
+        let mut found: Vec<Scored> =
+            beam.iter().flat_map(|it| it.extended(trial, &suspects)).collect();
+        if carried.suspects.len() == size {
+            found.insert(0, carried.clone());
+        }
+        found.sort_by(|a, b| b.fit.total_cmp(&a.fit));
+        let Some(top) = found.first() else { break };
+        if is_exact(&top.likenesses) {
+            return Some(top.suspects.clone());
+        }
+        let least = match &best {
+            Some(fewer) => TIGHT_FIT.max(fewer.fit + 0.1),
+            None if size == 1 => least_fit,
+            None => TIGHT_FIT,
+        };
+        if top.fit >= least {
+            best = Some(top.clone());
+        }
+        beam.clear();
+        for theory in found {
+            let mistakes = |it: &Scored| {
+                it.suspects.iter().map(|it| it.mistake).collect::<std::collections::BTreeSet<_>>()
+            };
+            let alike = beam.iter().filter(|other| mistakes(other) == mistakes(&theory)).count();
+            if beam.len() < BEAM && alike < 2 && (size == 1 || theory.fit > 0.5) {
+                beam.push(theory);
+            }
+        }
+    }
+    best.map(|it| it.suspects)
+}
+
+/// A further mistake that shows in the `exact` cases.
+///
+/// A right port in f32 fails some of those by rounding alone, so a mistake need not explain most
+/// of the failures. It must only be right about those that it predicts.
+fn next_in_exact(trial: &Trial, known: &[Suspect]) -> Option<Suspect> {
+    let before = trial.run(known);
+    let open = |(sample, likeness): &(&Sample, &Likeness)| {
+        sample.case.tier == Tier::Exact && sample.failed() && !likeness.reproduces()
+    };
+    let open: Vec<_> = trial.samples.iter().zip(&before).filter(open).collect();
+    let merit = |suspect: Suspect| {
+        let joined = [known, &[suspect]].concat();
+        open.iter().find(|(sample, _)| trial.judge(&joined, sample).reproduces())?;
+        let changes = before.iter().zip(trial.run(&joined)).filter(|(old, new)| **old != *new);
+        let (better, worse): (Vec<_>, Vec<_>) =
+            changes.partition(|(old, new)| new.reproduces() && **old != Likeness::Same);
+        (better.len() > worse.len())
+            .then(|| (better.len() - worse.len(), std::cmp::Reverse(suspect)))
+    };
+    let new =
+        trial.suspects().into_iter().filter(|new| known.iter().all(|it| it.mistake != new.mistake));
+    new.filter_map(merit).max().map(|(_, suspect)| suspect.0)
+}

@@ -1,0 +1,171 @@
+//! Running the naive port, with some mistakes, on the cases that a port has answered.
+
+use tickproof_conformance::case::{Obstacle, Shape};
+use tickproof_conformance::port::{Answer, TroubleKind};
+use tickproof_conformance::{Case, Frame, Results, Scenario, Tier, Tolerances, compare};
+
+use super::Evidence;
+use crate::{Mistake, NaivePort};
+
+/// A mistake, written in one of its forms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Suspect {
+    pub(super) mistake: Mistake,
+    pub(super) form: usize,
+}
+
+impl Suspect {
+    /// For `other-frame`, the frame that the port really works in.
+    pub(super) fn frame(self) -> Option<Frame> {
+        (self.mistake == Mistake::OtherFrame).then(|| Frame::ALL[self.form])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Sample<'a> {
+    pub(super) case: &'a Case,
+    expected: &'a Results,
+    /// `None` if the port threw, crashed or wrote NaN.
+    actual: Option<&'a Results>,
+    pub(super) first_wrong: Option<usize>,
+}
+
+impl<'a> Sample<'a> {
+    /// `None` if the answer says nothing about the port's mechanics.
+    pub(super) fn new(evidence: &Evidence<'a>, tolerances: &Tolerances) -> Option<Self> {
+        use TroubleKind::{Crash, Error, Malformed};
+        let Evidence { case, expected, answer } = *evidence;
+        let actual = match answer {
+            Answer::Results(results) => Some(results),
+            Answer::Trouble(trouble) if matches!(trouble.kind, Error | Crash | Malformed) => None,
+            _ => return None,
+        };
+        let mismatch = actual.and_then(|actual| compare(case, expected, actual, tolerances));
+        Some(Self { case, expected, actual, first_wrong: mismatch.map(|mismatch| mismatch.step) })
+    }
+
+    pub(super) fn failed(&self) -> bool {
+        self.actual.is_none() || self.first_wrong.is_some()
+    }
+
+    pub(super) fn is_wrong_in_core(&self) -> bool {
+        self.case.tier == Tier::Core && self.first_wrong.is_some()
+    }
+
+    /// Roughly how much work the naive port has with it.
+    pub(super) fn cost(&self) -> usize {
+        fn surface<'a>(obstacles: impl Iterator<Item = &'a Obstacle>) -> usize {
+            let size = |obstacle: &Obstacle| match &obstacle.shape {
+                Shape::Mesh(mesh) => mesh.indices().len() / 12 + 1,
+                _ => 1,
+            };
+            obstacles.map(size).sum::<usize>() + 1
+        }
+        let steps = self.case.scenario.step_count();
+        let per_step = match &self.case.scenario {
+            Scenario::Detection(script) => {
+                let world = [script.world_after(0), script.world_after(steps)];
+                let work = |it: &tickproof_conformance::case::World| {
+                    it.observers.len() * it.targets.len() * surface(it.obstacles.values())
+                };
+                work(&world[0]).max(work(&world[1]))
+            }
+            Scenario::Chase(script) => {
+                let setup = &script.setup;
+                setup.agents.len() * (setup.targets.len() + 1) * surface(setup.obstacles.iter())
+            }
+            Scenario::Projectiles(script) => {
+                let shots: usize = script.steps.iter().map(|step| step.fire.len()).sum();
+                shots.min(script.setup.capacity as usize) * surface(script.setup.obstacles.iter())
+            }
+            Scenario::Rotation(script) => script.setup.agents.len(),
+            Scenario::Collision(script) => script.setup.bodies.len(),
+            Scenario::Spawner(script) => script.setup.points as usize,
+            Scenario::Pool(script) => steps.min(script.setup.capacity as usize),
+        };
+        steps.saturating_mul(per_step + 1)
+    }
+}
+
+/// How the naive port's answer to one case stands to the port's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Likeness {
+    /// Both are right, or the port gave no answer and these mistakes could not cause that.
+    Silent,
+    /// Both are wrong, and the same throughout.
+    Same,
+    /// They go wrong at the same step in the same way, and part later.
+    SameAtFirst,
+    /// Both are wrong, in different ways.
+    Different,
+    /// Only the port is wrong.
+    Missed,
+    /// Only the naive port is wrong.
+    Refuted,
+}
+
+impl Likeness {
+    pub(super) fn reproduces(self) -> bool {
+        matches!(self, Self::Same | Self::SameAtFirst)
+    }
+}
+
+/// Some cases of one mechanic.
+#[derive(Clone)]
+pub(super) struct Trial<'a> {
+    pub(super) samples: Vec<Sample<'a>>,
+    pub(super) frame: Frame,
+    pub(super) tolerances: &'a Tolerances,
+}
+
+impl Trial<'_> {
+    pub(super) fn only(&self, mut keep: impl FnMut(&Sample) -> bool) -> Self {
+        Self { samples: self.samples.iter().copied().filter(|it| keep(it)).collect(), ..*self }
+    }
+
+    /// Every form of every mistake that could affect these cases.
+    pub(super) fn suspects(&self) -> Vec<Suspect> {
+        let mechanic = self.samples.first().map(|sample| sample.case.mechanic());
+        let possible = Mistake::ALL
+            .iter()
+            .filter(|it| mechanic.is_some_and(|one| it.mechanics().contains(&one)));
+        let forms =
+            |&mistake: &Mistake| (0..mistake.forms()).map(move |form| Suspect { mistake, form });
+        possible.flat_map(forms).filter(|suspect| suspect.frame() != Some(self.frame)).collect()
+    }
+
+    pub(super) fn run(&self, suspects: &[Suspect]) -> Vec<Likeness> {
+        self.samples.iter().map(|sample| self.judge(suspects, sample)).collect()
+    }
+
+    pub(super) fn judge(&self, suspects: &[Suspect], sample: &Sample) -> Likeness {
+        let can_raise = suspects.iter().any(|suspect| suspect.mistake.can_raise());
+        if sample.actual.is_none() && !can_raise {
+            return Likeness::Silent;
+        }
+        let port = NaivePort::default().declaring(self.frame);
+        let answer = suspects
+            .iter()
+            .fold(port, |port, it| port.with_form(it.mistake, it.form))
+            .run(sample.case);
+        let parts_from =
+            |other| compare(sample.case, other, &answer, self.tolerances).map(|it| it.step);
+        match (parts_from(sample.expected), sample.actual, sample.first_wrong) {
+            (None, Some(_), None) => Likeness::Silent,
+            (Some(_), Some(_), None) => Likeness::Refuted,
+            (None, ..) => Likeness::Missed,
+            (Some(_), None, _) => Likeness::SameAtFirst,
+            (Some(_), Some(actual), Some(first_wrong)) => match parts_from(actual) {
+                None => Likeness::Same,
+                Some(step) if step > first_wrong => Likeness::SameAtFirst,
+                Some(_) => Likeness::Different,
+            },
+        }
+    }
+
+    /// Whether the naive port with no mistake gets a case right, so that it can be evidence.
+    pub(super) fn is_within_reach(&self, sample: &Sample) -> bool {
+        let answer = NaivePort::default().run(sample.case);
+        compare(sample.case, sample.expected, &answer, self.tolerances).is_none()
+    }
+}

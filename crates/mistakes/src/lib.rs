@@ -1,0 +1,28 @@
+//! A naive port of every mechanic that can make each known mistake, and the diagnosis built on it.
+//!
+//! This is a library behind the `tickproof` program. The mistakes' ids are stable; **this Rust
+//! interface is not**.
+//!
+//! ```
+//! use tickproof_conformance::generate::{Choices, Generator};
+//! use tickproof_conformance::stability::Stability;
+//! use tickproof_conformance::{Mechanic, Rules, Tolerances, compare};
+//! use tickproof_mistakes::NaivePort;
+//!
+//! let port = NaivePort::default();
+//! let generator = Generator::new(Mechanic::Chase, Rules::Corrected);
+//! let case = generator.stable(&mut Choices::from_seed(7), &Stability::new(&port))?;
+//! let answer = port.turning_by_acos().run(&case);
+//! assert_eq!(compare(&case, &*case.expected()?, &answer, &Tolerances::default()), None);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod catalog;
+mod diagnosis;
+mod port;
+
+pub use catalog::Mistake;
+pub use diagnosis::{Diagnosis, Evidence, Finding, diagnose};
+pub use port::NaivePort;

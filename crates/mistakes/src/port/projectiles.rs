@@ -1,0 +1,110 @@
+//! Pooled bullets.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use tickproof_conformance::case::projectiles::*;
+use tickproof_spec::Id;
+
+use super::habits::Habits;
+use super::pool::Slots;
+use super::shapes::{SLACK, Scenery, first_met};
+use crate::Mistake::*;
+
+pub(super) fn run(habits: &Habits, Script { setup, steps }: &Script) -> Vec<Outcome> {
+    let mut scenery = Scenery::default();
+    scenery.change(habits, &[], &setup.obstacles);
+    let mut slots = Slots::new(habits, setup.capacity);
+    let mut flying: BTreeMap<u32, Flight> = BTreeMap::new();
+    let mut last_flown: BTreeMap<u32, f32> = BTreeMap::new();
+
+    let advance = |step: &Step| {
+        let mut outcome = Outcome::new();
+        scenery.change(habits, &step.remove, &step.obstacles);
+        for &shot in &step.fire {
+            match slots.acquire(shot.id) {
+                Some(slot) => {
+                    let stale = last_flown.get(&slot).copied().unwrap_or(0.0);
+                    flying.insert(slot, Flight::new(habits, shot, stale));
+                }
+                None => outcome.dropped.push(shot.id),
+            }
+        }
+        flying.retain(|&slot, flight| {
+            let flies_on = flight.step(habits, &scenery, step.dt, &mut outcome);
+            if !flies_on {
+                last_flown.insert(slot, flight.flown + flight.spent);
+                slots.release(slot);
+            }
+            flies_on
+        });
+        outcome
+    };
+    steps.iter().map(advance).collect()
+}
+
+struct Flight {
+    shot: Shot,
+    heading: Vec3,
+    flown: f32,
+    /// Range that counts as used before it starts.
+    spent: f32,
+    waiting: bool,
+}
+
+impl Flight {
+    fn new(habits: &Habits, shot: Shot, stale: f32) -> Self {
+        let unit = habits.rounded_point(shot.direction.normalize_or_zero());
+        let heading = if habits.has(DirectionNotUnit) { shot.direction } else { unit };
+        let (flown, spent) = match habits.form(StaleState) {
+            None => (0.0, 0.0),
+            Some(0) => (stale, 0.0),
+            Some(_) => (0.0, stale),
+        };
+        Self { shot, heading, flown, spent, waiting: habits.has(LateStart) }
+    }
+
+    /// Adds its fate to the outcome, and says whether it flies on.
+    fn step(&mut self, habits: &Habits, scenery: &Scenery, dt: f32, outcome: &mut Outcome) -> bool {
+        let (Shot { id, speed, range, .. }, before) = (self.shot, self.flown);
+        if !std::mem::take(&mut self.waiting) {
+            self.flown = habits.rounded(self.flown + speed * dt);
+        }
+        let expired = self.flown + self.spent > range;
+        let tested = !(expired && habits.has(ExpiresBeforeHit));
+        match self.hit(habits, scenery, before).filter(|_| tested) {
+            Some(obstacle) => outcome.hits.push(Hit { id, obstacle }),
+            None if expired => outcome.expired.push(id),
+            None => {
+                let position = habits.rounded_point(self.at(self.flown));
+                outcome.bullets.push(Bullet { id, position });
+                return true;
+            }
+        }
+        false
+    }
+
+    fn hit(&self, habits: &Habits, scenery: &Scenery, before: f32) -> Option<Id> {
+        let range = self.shot.range;
+        let reach = if habits.has(HitsBeyondRange) { range.max(self.flown) } else { range };
+        let mut crossings = Vec::new();
+        for collider in &scenery.0 {
+            if habits.form(EndPointOnly).is_some_and(|form| form == 0 || !collider.is_mesh()) {
+                let landed = self.flown.min(reach);
+                crossings
+                    .extend(collider.contains(self.at(landed)).then_some((landed, collider.id)));
+                continue;
+            }
+            let shares = collider.crossings(habits, self.shot.position, self.at(reach));
+            let distances = shares.into_iter().map(|share| share * reach);
+            let now =
+                distances.filter(|distance| (before..self.flown).contains(&(distance * SLACK)));
+            crossings.extend(now.map(|distance| (distance, collider.id)));
+        }
+        first_met(habits, &crossings)
+    }
+
+    fn at(&self, distance: f32) -> Vec3 {
+        self.shot.position + self.heading * distance
+    }
+}

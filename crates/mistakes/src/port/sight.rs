@@ -1,0 +1,244 @@
+//! One observer looking at one target.
+
+use glam::Vec3;
+use tickproof_conformance::case::detection::{Area, Observer, Reason, Target};
+use tickproof_spec::{Id, Layers};
+
+use super::habits::Habits;
+use super::shapes::{Collider, Scenery, first_met};
+use crate::Mistake::*;
+
+/// The step lengths that `ray-marching` tries, and then the step counts.
+const MARCH_LENGTHS: [f32; 5] = [0.5, 0.25, 1.0, 0.1, 0.2];
+const MARCH_COUNTS: [f32; 6] = [8.0, 10.0, 16.0, 20.0, 32.0, 64.0];
+
+/// What a check finds.
+#[derive(Clone, Copy)]
+pub(super) struct Glance {
+    pub(super) reason: Reason,
+    pub(super) obstacle: Option<Id>,
+    pub(super) share: f32,
+}
+
+impl From<Reason> for Glance {
+    fn from(reason: Reason) -> Self {
+        Self { reason, obstacle: None, share: 1.0 }
+    }
+}
+
+pub(super) struct Sight<'a> {
+    habits: &'a Habits,
+    observer: &'a Observer,
+    scenery: &'a Scenery,
+    eye: Vec3,
+    forward: Vec3,
+    /// Its left, back and top.
+    axes: [Vec3; 3],
+    centre: Vec3,
+}
+
+impl<'a> Sight<'a> {
+    pub(super) fn new(habits: &'a Habits, observer: &'a Observer, scenery: &'a Scenery) -> Self {
+        let level =
+            |v: Vec3| if observer.perception.planar == Some(true) { v.with_z(0.0) } else { v };
+        let eye = habits.rounded_point(observer.position);
+        let forward = habits.rounded_point(level(observer.forward));
+        let ahead = forward.normalize_or_zero();
+        let right = ahead.cross(Vec3::Z).normalize_or(Vec3::NEG_X);
+        let axes = [-right, -ahead, right.cross(ahead)];
+        let local = level(observer.offset);
+        let offset = if habits.has(OffsetIgnored) {
+            Vec3::ZERO
+        } else if habits.has(OffsetInWorld) {
+            local
+        } else {
+            axes[0] * local.x + axes[1] * local.y + axes[2] * local.z
+        };
+        Self { habits, observer, scenery, eye, forward, axes, centre: eye + offset }
+    }
+
+    pub(super) fn in_area(&self, target: &Target, seen: bool) -> bool {
+        if self.is_itself(target) || !self.looks_for(target) {
+            return false;
+        }
+        let Self { habits, observer, .. } = self;
+        let mut apart = self.looked_at(habits.rounded_point(target.position)) - self.centre;
+        let inside = |size: f32, limit: f32, exclusive: bool| {
+            if exclusive { size < limit } else { size <= limit }
+        };
+        let inner = if observer.area == Area::Box {
+            let axes = if habits.has(AreaNotTurned) { Vec3::AXES } else { self.axes };
+            let scale = if habits.form(ExtentsAsSize) == Some(1) { 0.5 } else { 1.0 };
+            let half = observer.half_extents.unwrap_or_default() * scale;
+            let exclusive = habits.form(RangeExclusive) == Some(1);
+            (0..3).all(|at| inside(axes[at].dot(apart).abs(), half[at], exclusive))
+        } else {
+            if habits.has(RangeXy) {
+                apart.z = 0.0;
+            }
+            let size = if habits.has(RangeNotSquared) { apart.dot(apart) } else { apart.length() };
+            inside(size, observer.range, habits.has(RangeExclusive))
+        };
+        let outer = observer.perception.lose_range.filter(|_| seen || habits.has(LoseRangeGains));
+        inner || outer.is_some_and(|range| range > 0.0 && apart.length() <= range)
+    }
+
+    pub(super) fn check(&self, target: &Target, seen: bool) -> Glance {
+        let options = self.observer.perception;
+        if self.is_itself(target) {
+            return Reason::Itself.into();
+        } else if !self.observer.watching && !self.habits.has(WatchingIgnored) {
+            return Reason::NotWatching.into();
+        } else if !self.looks_for(target) {
+            return Reason::OtherLayer.into();
+        } else if !self.in_area(target, seen) {
+            return Reason::OutOfArea.into();
+        }
+
+        let position = self.habits.rounded_point(target.position);
+        let distance = self.looked_at(position).distance(self.eye);
+        let close = options.close_radius.is_some_and(|radius| radius > 0.0 && distance <= radius);
+        let unhindered = || match self.habits.form(CloseNeedsSight) {
+            None => true,
+            Some(0) => self.obstacle_before(target.id, position).is_none(),
+            Some(_) => self.in_cone(position),
+        };
+        if close && unhindered() {
+            return Reason::Detected.into();
+        }
+
+        let samples = target.samples.as_deref().filter(|samples| !samples.is_empty());
+        let look = |offset: &Vec3| self.look_at(target.id, position + *offset);
+        let glances: Vec<Glance> = samples.unwrap_or(&[Vec3::ZERO]).iter().map(look).collect();
+        let visible = glances.iter().filter(|glance| glance.reason == Reason::Detected).count();
+        let share = visible as f32 / glances.len() as f32;
+        if visible == 0 {
+            glances[0]
+        } else if share < options.threshold.unwrap_or(0.0) && !self.habits.has(ThresholdIgnored) {
+            Reason::BelowThreshold.into()
+        } else {
+            Glance { share, ..Reason::Detected.into() }
+        }
+    }
+
+    fn look_at(&self, target: Id, point: Vec3) -> Glance {
+        match (self.obstacle_before(target, point), self.in_cone(point)) {
+            (None, true) => Reason::Detected.into(),
+            (None, false) => Reason::OutsideCone.into(),
+            (Some(_), false) if self.habits.has(ExplainConeFirst) => Reason::OutsideCone.into(),
+            (obstacle, _) => Glance { obstacle, ..Reason::Blocked.into() },
+        }
+    }
+
+    fn in_cone(&self, point: Vec3) -> bool {
+        let habits = self.habits;
+        let apex = if habits.has(ConeFromCentre) { self.centre } else { self.eye };
+        let (mut forward, mut toward) = (self.forward, self.looked_at(point) - apex);
+        if matches!(habits.form(PositionAsDirection), Some(0 | 1)) {
+            toward = self.looked_at(point);
+        }
+        if habits.has(ConeXy) {
+            (forward.z, toward.z) = (0.0, 0.0);
+        }
+        if toward == Vec3::ZERO {
+            return true;
+        }
+        if habits.form(AcosNan).is_some_and(|form| cosine_overflows(form, forward, toward)) {
+            return false;
+        }
+        let unit = if habits.has(ForwardNotUnit) { forward } else { forward.normalize_or_zero() };
+        let cosine = habits.rounded(unit.dot(toward.normalize_or_zero()));
+
+        let fov = self.observer.fov;
+        let half = match (habits.has(FovHalfAngle), habits.has(FovHalvedTwice)) {
+            (true, _) => fov,
+            (_, true) => fov / 4.0,
+            _ => fov / 2.0,
+        };
+        let least = match (habits.form(FovDegrees), habits.form(DotAgainstAngle)) {
+            (Some(0), _) => libm::cosf(half),
+            (Some(1), _) => libm::cosf(fov),
+            (Some(_), _) => libm::cosf(half.min(std::f32::consts::PI)),
+            (_, Some(0)) => half.to_radians(),
+            (_, Some(1)) => fov.to_radians(),
+            (_, Some(2)) => return cosine <= half.to_radians(),
+            (_, Some(_)) => half,
+            _ => libm::cosf(half.min(180.0).to_radians()),
+        };
+        cosine >= least - 3e-7
+    }
+
+    fn obstacle_before(&self, target: Id, point: Vec3) -> Option<Id> {
+        let habits = self.habits;
+        let from = if habits.form(ConeFromCentre) == Some(1) { self.centre } else { self.eye };
+        let mut to = if habits.has(PlanarKeepsHeight) { point } else { self.looked_at(point) };
+        if habits.form(PositionAsDirection) == Some(1) {
+            to += from;
+        }
+        if let Some(form) = habits.form(EndlessRay) {
+            let length = if form == 0 { 1000.0 } else { self.observer.range };
+            to = from + (to - from).normalize_or_zero() * length;
+        }
+
+        let own = match habits.form(OwnCollider) {
+            None => [Some(self.observer.id), Some(target)],
+            Some(0) => [None, None],
+            Some(1) => [Some(self.observer.id), None],
+            Some(_) => [None, Some(target)],
+        };
+        let mask = self.observer.perception.blocked_by.filter(|_| !habits.has(BlockedByIgnored));
+        let mut crossings = Vec::new();
+        for collider in self.scenery.0.iter().filter(|_| !habits.has(NoLineOfSight)) {
+            if !own.contains(&Some(collider.id)) && self.matches(mask, collider.layers) {
+                let shares = match habits.form(RayMarching) {
+                    Some(form) => self.march(form, collider, from, to),
+                    None => collider.crossings(habits, from, to),
+                };
+                crossings.extend(shares.into_iter().map(|share| (share, collider.id)));
+            }
+        }
+        first_met(habits, &crossings)
+    }
+
+    fn march(&self, form: usize, collider: &Collider, from: Vec3, to: Vec3) -> Vec<f32> {
+        let paces = MARCH_LENGTHS.len() + MARCH_COUNTS.len();
+        if collider.is_mesh() && form < paces {
+            return collider.crossings(self.habits, from, to);
+        }
+        let count = match MARCH_LENGTHS.get(form % paces) {
+            Some(length) => (from.distance(to) / length).min(4096.0),
+            None => MARCH_COUNTS[form % paces - MARCH_LENGTHS.len()],
+        };
+        let mut shares = (1..count.ceil() as u32).map(|step| step as f32 / count);
+        shares.find(|&share| collider.contains(from + (to - from) * share)).into_iter().collect()
+    }
+
+    fn is_itself(&self, target: &Target) -> bool {
+        target.id == self.observer.id && !self.habits.has(SeesItself)
+    }
+
+    fn looks_for(&self, target: &Target) -> bool {
+        self.matches(self.observer.perception.looks_for, target.layers.unwrap_or(Layers::FIRST))
+    }
+
+    fn matches(&self, mask: Option<Layers>, layers: Layers) -> bool {
+        let shared = mask.unwrap_or(Layers::ALL).bits() & layers.bits();
+        shared != 0 && (shared == layers.bits() || !self.habits.has(LayersAllNeeded))
+    }
+
+    fn looked_at(&self, point: Vec3) -> Vec3 {
+        if self.observer.perception.planar == Some(true) { point.with_z(self.eye.z) } else { point }
+    }
+}
+
+/// Whether the cosine leaves [−1, 1], in each precision and order of operations.
+fn cosine_overflows(form: usize, a: Vec3, b: Vec3) -> bool {
+    let (wide_a, wide_b) = (a.as_dvec3(), b.as_dvec3());
+    let cosine = match form {
+        0 => wide_a.dot(wide_b) / (wide_a.length() * wide_b.length()),
+        1 => (wide_a / wide_a.length()).dot(wide_b / wide_b.length()),
+        2 => f64::from(a.dot(b) / (a.length() * b.length())),
+        _ => f64::from((a / a.length()).dot(b / b.length())),
+    };
+    cosine.abs() > 1.0
+}
