@@ -64,12 +64,14 @@ impl Audit {
     ) -> Result<(), Error> {
         let allowance = self.spent + if number < 2 { WORK / 4 } else { WORK / 2 / self.frames };
         for mut shadow in std::mem::take(&mut self.shadows) {
-            if self.spent > 4 * WORK || self.spent > allowance && !self.shadows.is_empty() {
+            // One costly observer is better than no check at all.
+            let limit = if self.check.reports == 0 { 8 * WORK } else { 2 * WORK };
+            if self.spent > limit || self.spent > allowance && !self.shadows.is_empty() {
                 break;
             }
             let Effort { gathering, pass } = shadow.catch_up(frame, world)?;
             self.spent += gathering;
-            if self.spent + pass <= 4 * WORK {
+            if self.spent + pass <= limit {
                 self.spent += pass;
                 shadow.engine.pass(frame.dt)?;
                 self.compare(number, &shadow, fast);
@@ -83,6 +85,7 @@ impl Audit {
         let id = shadow.id;
         let Some(right) = shadow.engine.report(id) else { return };
         self.checked.insert(id);
+        self.check.frames = number + 1;
         self.check.reports += 1;
         self.check.pairs += right.in_area.len() as u64;
         let found =

@@ -51,9 +51,9 @@ impl World {
         for id in &frame.remove {
             self.remove(*id);
         }
-        self.observers.extend(frame.observers.iter().cloned());
-        self.targets.extend(frame.targets.iter().cloned());
-        self.obstacles.extend(frame.obstacles.iter().cloned());
+        put(&mut self.observers, &frame.observers);
+        put(&mut self.targets, &frame.targets);
+        put(&mut self.obstacles, &frame.obstacles);
         let Moves { ids, positions, forwards } = &frame.observer_moves;
         for ((id, &position), &forward) in ids.iter().zip(positions).zip(forwards) {
             let moved = |it: &mut Observer| (it.position, it.forward) = (position, forward);
@@ -83,6 +83,15 @@ impl World {
             .chain(std::iter::once_with(|| Bounds::of(agents)))
             .find(|&bounds| bounds != Bounds::EMPTY)
             .unwrap_or(Bounds::of([Vec3::ZERO]))
+    }
+}
+
+fn put<T: Clone>(entities: &mut BTreeMap<Id, T>, changed: &[(Id, T)]) {
+    if entities.is_empty() {
+        // Built in one go, a map's nodes are full and not half empty.
+        *entities = changed.iter().cloned().collect();
+    } else {
+        entities.extend(changed.iter().cloned());
     }
 }
 

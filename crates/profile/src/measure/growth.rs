@@ -109,9 +109,12 @@ pub fn largest_crowd(
     let mut found = LargestCrowd { budget_ms, fits: None, at_limit: true };
     // The search asks only for sizes above all that have fitted, so the last to fit is the largest.
     search(scaling.size(&walk).min(1024), |size| {
-        let Some(trial) = trial(place, scaling.resized(walk, size), engine, progress)? else {
-            return Ok(false);
-        };
+        let run = || trial(place, scaling.resized(walk, size), engine, progress);
+        let Some(mut trial) = run()? else { return Ok(false) };
+        // One disturbed trial would cap the whole search, so a near miss gets a second chance.
+        if trial.frame_ms.p50 > budget_ms && trial.frame_ms.p50 < 2.0 * budget_ms {
+            trial = run()?.unwrap_or(trial);
+        }
         let fits = trial.frame_ms.p50 <= budget_ms;
         found.at_limit &= fits;
         found.fits = fits.then_some(trial).or(found.fits);

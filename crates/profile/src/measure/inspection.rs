@@ -11,8 +11,8 @@ use super::frame::World;
 use super::lateness::Sightings;
 use super::player::Player;
 use super::timing::milliseconds;
-use super::{Engine, Error, Progress, Workload};
-use crate::report::{Check, Funnel, Lateness, PICTURED_AGENTS, Stages, View};
+use super::{Engine, Error, Progress, Workload, funnel};
+use crate::report::{Check, Funnel, Lateness, PICTURED_AGENTS, Spread, Stages, View};
 
 /// An observer's cost is its mean over this many frames at the end, while it is near its last place.
 const COSTED_FRAMES: usize = 30;
@@ -52,7 +52,6 @@ pub(super) fn inspect(
     let (mut stage_ms, mut digest) = (Vec::new(), 0);
     workload.play(frames, |number, frame| {
         progress("checking", number, frames);
-        player.detection.track_in_area(number + 1 == frames);
         let start = Instant::now();
         player.hand_over(frame)?;
         let hand_over = start.elapsed();
@@ -81,8 +80,8 @@ pub(super) fn inspect(
         }
         audit.follow(number, frame, &world, audited)
     })?;
-    let (stages, funnel) = (mean_stages(&stage_ms), funnel(&world, &player.detection));
     let lateness = twin.map(|(_, sightings)| sightings.finish());
+    let (stages, funnel) = (median_stages(&stage_ms), funnel::count(&world, player.detection)?);
     Ok(Inspection { world, views, stages, funnel, check: audit.finish(), lateness, digest })
 }
 
@@ -96,22 +95,10 @@ fn note_views(views: &mut BTreeMap<Id, View>, detection: &Detection, frames: usi
     }
 }
 
-/// Leaves out the first frame, which warms up, and the last, which lists `in_area` too.
-fn mean_stages(frames: &[[f64; 5]]) -> Stages {
-    let steady = if frames.len() > 2 { &frames[1..frames.len() - 1] } else { frames };
-    let mean = |stage: usize| steady.iter().map(|it| it[stage]).sum::<f64>() / steady.len() as f64;
-    let [hand_over, index, broad_phase, rays, lists] = std::array::from_fn(mean);
+/// Leaves out the first frame, which warms up, unless there is no other.
+fn median_stages(frames: &[[f64; 5]]) -> Stages {
+    let steady = &frames[usize::from(frames.len() > 1)..];
+    let median = |stage: usize| Spread::of(steady.iter().map(|it| it[stage]).collect()).p50;
+    let [hand_over, index, broad_phase, rays, lists] = std::array::from_fn(median);
     Stages { hand_over, index, broad_phase, rays, lists }
-}
-
-fn funnel(world: &World, detection: &Detection) -> Funnel {
-    let selves = world.observers.keys().filter(|id| world.targets.contains_key(id)).count();
-    let pairs = world.observers.len() as u64 * world.targets.len() as u64 - selves as u64;
-    let mut funnel = Funnel { pairs, in_range: 0, in_cone: 0, seen: 0 };
-    for (_, report) in detection.reports() {
-        funnel.in_range += report.in_area().map_or(0, <[Id]>::len) as u64;
-        funnel.in_cone += report.rays() as u64;
-        funnel.seen += report.seen().len() as u64;
-    }
-    funnel
 }

@@ -5,6 +5,7 @@
 
 mod audit;
 mod frame;
+mod funnel;
 mod growth;
 mod inspection;
 mod lateness;

@@ -21,9 +21,7 @@ pub(super) struct Timing {
 impl Timing {
     /// Over the frames after the first, if there are any.
     pub(super) fn spread(&self) -> Spread {
-        let mut times = self.frame_ms[usize::from(self.frame_ms.len() > 1)..].to_vec();
-        times.sort_by(f64::total_cmp);
-        Spread::of_counts(times.iter().map(|&time| (time, 1)))
+        Spread::of(self.frame_ms[usize::from(self.frame_ms.len() > 1)..].to_vec())
     }
 }
 

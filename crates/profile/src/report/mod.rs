@@ -47,7 +47,7 @@ pub struct Report {
     pub build_ms: f64,
     /// The frames after the first, or the first if there is no other.
     pub frame_ms: Spread,
-    /// The mean time in each stage.
+    /// The median time in each stage.
     pub stages_ms: Stages,
     /// In the last frame.
     pub seen_pairs: u64,
@@ -124,6 +124,11 @@ pub struct Spread {
 }
 
 impl Spread {
+    pub(crate) fn of(mut values: Vec<f64>) -> Self {
+        values.sort_by(f64::total_cmp);
+        Self::of_counts(values.iter().map(|&value| (value, 1)))
+    }
+
     /// From rising values, each with how often it occurred.
     pub(crate) fn of_counts(values: impl Iterator<Item = (f64, u64)> + Clone) -> Self {
         let total: u64 = values.clone().map(|(_, count)| count).sum();
@@ -161,7 +166,7 @@ pub struct Stages {
 pub struct Funnel {
     /// All of them.
     pub pairs: u64,
-    /// The target is in the observer's area.
+    /// The target is in the observer's area, leaving aside its lose range.
     pub in_range: u64,
     /// It was checked in this frame and is in the cone, so a sight line was tested.
     pub in_cone: u64,
@@ -175,6 +180,8 @@ pub struct Funnel {
 pub struct Check {
     /// How many observers were in the sample. With 0, nothing was checked.
     pub observers: usize,
+    /// Through how many frames one of them, at least, was followed.
+    pub frames: usize,
     /// How many times an observer's lists were compared, over all frames.
     pub reports: u64,
     /// How many pairs in range those covered.
@@ -242,8 +249,8 @@ mod tests {
 
     #[test]
     fn percentiles_are_by_nearest_rank() {
-        let each_once = (1..=200).map(|value| (f64::from(value), 1));
-        assert_eq!(Spread::of_counts(each_once), Spread { p50: 100.0, p99: 198.0, max: 200.0 });
+        let each_once = (1..=200).rev().map(f64::from).collect();
+        assert_eq!(Spread::of(each_once), Spread { p50: 100.0, p99: 198.0, max: 200.0 });
         let counted = [(0.0, 49), (3.0, 50), (9.0, 1)].into_iter();
         assert_eq!(Spread::of_counts(counted), Spread { p50: 3.0, p99: 3.0, max: 9.0 });
     }

@@ -49,7 +49,7 @@ struct Eye {
     facing: i32,
     fov: f32,
     reach: i64,
-    cost: u32,
+    cost: f32,
     sees: usize,
     /// Places in `targets`, of some or all that it sees.
     lines: Vec<usize>,
@@ -83,7 +83,7 @@ impl Picture {
                 facing: observer.forward.truncate().to_angle().to_degrees().round() as i32,
                 fov: observer.sight.fov,
                 reach: whole(reach(&observer.sight)),
-                cost: view.cost.round() as u32,
+                cost: (view.cost * 100.0).round() / 100.0,
                 sees: view.seen.len(),
                 lines: view.seen.iter().take(lines_each).filter_map(&mut place).collect(),
             })

@@ -60,7 +60,7 @@ impl Report {
             ("lists", it.lists),
         ];
         let total = stages.iter().map(|stage| stage.1).sum::<f64>().max(f64::MIN_POSITIVE);
-        writeln!(f, "\nStages, in a second run with their clocks on")?;
+        writeln!(f, "\nStages, as medians of a second run with their clocks on")?;
         stages.into_iter().try_for_each(|(name, time)| {
             let (share, time) = (time / total, ms(time));
             let bar = "█".repeat((share * BAR_WIDTH).round() as usize);
@@ -77,7 +77,9 @@ impl Report {
             ("in cone", it.in_cone),
             ("seen", it.seen),
         ];
-        writeln!(f, "\nFunnel, in the last frame")?;
+        let partial =
+            self.lateness.as_ref().map(|_| "; in cone counts only those who checked in it");
+        writeln!(f, "\nFunnel, in the last frame{}", partial.unwrap_or_default())?;
         rows.into_iter().try_for_each(|(name, count)| {
             let each = count as f64 / self.observers.max(1) as f64;
             writeln!(f, "  {name:<12}{:>18}{each:>13.2} per observer", grouped(count))
@@ -159,8 +161,9 @@ impl Display for Check {
         let (observers, pairs) =
             (counted(self.observers, "observer"), counted(self.pairs as usize, "pair"));
         let run = if self.unscheduled { ", with the budget off" } else { "" };
-        write!(f, "Checked against the reference, outside the timing{run}: ")?;
-        write!(f, "{observers}, {pairs} in range, no difference.")
+        writeln!(f, "Checked against the reference, outside the timing{run}: no difference.")?;
+        let frames = counted(self.frames, "frame");
+        write!(f, "The sample was {observers} for up to {frames}, with {pairs} in range.")
     }
 }
 

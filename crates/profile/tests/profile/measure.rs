@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use tickproof_conformance::{Case, Results};
+use tickproof_conformance::{Case, Feature, Results};
 use tickproof_profile::measure::{self, BuiltIn, Engine, Measured, Place, Scaling, Walk, Workload};
 use tickproof_profile::report::{Report, Spread};
 
@@ -68,12 +68,11 @@ fn the_sampled_check_follows_every_golden_case() {
         let case = Case::parse(file.path, file.text.as_bytes()).unwrap();
         let report = replay(&case);
         assert!(report.passed(), "{report}");
-        assert_eq!(
-            (report.funnel.in_range, report.seen_pairs),
-            true_counts(&case),
-            "{}",
-            file.path
-        );
+        let (in_area, seen) = true_counts(&case);
+        assert_eq!(report.seen_pairs, seen, "{}", file.path);
+        if !case.features().contains(Feature::LoseRange) {
+            assert_eq!(report.funnel.in_range, in_area, "{}", file.path);
+        }
         compared += report.check.reports;
     }
     assert!(compared > 100);

@@ -1,13 +1,23 @@
 // The level from above. Lengths are in the picture's units, with +Z toward the viewer.
 
-const HEAT_RAMP = [[62, 40, 130], [160, 50, 130], [235, 95, 70], [255, 180, 55], [255, 245, 170]];
+// Cheap places are nearly clear, so that the level shows through and the costly ones stand out.
+const HEAT_RAMP = [
+  [70, 50, 160, 0.15],
+  [110, 45, 150, 0.3],
+  [180, 50, 120, 0.45],
+  [245, 105, 60, 0.7],
+  [255, 215, 80, 0.9],
+];
 const [OBSERVER_COLOUR, TARGET_COLOUR] = ["#5cc8ff", "#8ef0a8"];
-const CONES_SHOWN = 10;
+const CONES_SHOWN = 8;
+
+/** A face is drawn as a floor if its unit normal rises by more than this, and else as a wall. */
+const FLOOR_LEVEL = 0.5;
 
 function heatColour(share) {
   const along = Math.min(Math.max(share, 0), 0.9999) * (HEAT_RAMP.length - 1);
   const [from, to] = HEAT_RAMP.slice(Math.floor(along));
-  return `rgb(${from.map((part, at) => part + (to[at] - part) * (along % 1))})`;
+  return `rgba(${from.map((part, at) => part + (to[at] - part) * (along % 1))})`;
 }
 
 function quantile(values, share) {
@@ -38,6 +48,38 @@ function section({ corners }, height) {
   });
 }
 
+function covers({ corners }, [x, y]) {
+  const sides = corners.map((from, index) => {
+    const to = corners[(index + 1) % 3];
+    return (to[0] - from[0]) * (y - from[1]) - (to[1] - from[1]) * (x - from[0]);
+  });
+  return sides.every((side) => side >= 0) || sides.every((side) => side <= 0);
+}
+
+/** Maps each point to the height of the lowest floor or roof above it. */
+function roofsOver(points, faces) {
+  const side = 64;
+  const ranges = [0, 1].map((axis) => extent(points, axis));
+  const cell = (point, axis) => {
+    const [low, high] = ranges[axis];
+    return Math.min(Math.max(Math.floor((side * (point[axis] - low)) / (high - low || 1)), 0), side - 1);
+  };
+  const cells = Array.from({ length: side * side }, () => []);
+  for (const it of faces.filter((it) => it.level > FLOOR_LEVEL)) {
+    const [columns, rows] = [0, 1].map((axis) => it.corners.map((corner) => cell(corner, axis)));
+    for (let row = Math.min(...rows); row <= Math.max(...rows); row++) {
+      for (let column = Math.min(...columns); column <= Math.max(...columns); column++) {
+        cells[row * side + column].push(it);
+      }
+    }
+  }
+  const roof = (point) =>
+    cells[cell(point, 1) * side + cell(point, 0)]
+      .filter((it) => it.low > point[2] && covers(it, point))
+      .reduce((lowest, it) => Math.min(lowest, it.low), Infinity);
+  return new Map(points.map((point) => [point, roof(point)]));
+}
+
 class LevelMap {
   constructor(picture) {
     this.picture = picture;
@@ -47,10 +89,26 @@ class LevelMap {
     const ends = picture.capsules.flatMap((it) => [it.slice(0, 3), it.slice(3, 6)]);
     this.points = [...this.faces.flatMap((it) => it.corners), ...ends, ...agents];
     this.heights = extent(this.points, 2);
-    // Just over nearly every head: that takes the roof off, and leaves the crowd.
-    const heads = agents.map((point) => point[2]);
-    this.cut = heads.length ? quantile(heads, 0.9) + 0.05 / picture.unit : this.heights[1];
+    this.roofs = roofsOver(agents, this.faces);
+    this.cut = this.clearestCut(this.eyes.map((eye) => eye.at));
     this.pointed = null;
+  }
+
+  /** The lowest cut that shows nearly as many of the points as any does. */
+  clearestCut(points) {
+    if (!points.length) return this.heights[1];
+    const heights = Float64Array.from(points, (point) => point[2]).sort();
+    const cuts = Array.from({ length: 41 }, (_, step) => {
+      const height = heights[Math.floor(((heights.length - 1) * step) / 40)] + 0.05 / this.picture.unit;
+      return { height, shown: points.filter((point) => this.isOpen(point, height)).length };
+    });
+    const most = Math.max(...cuts.map((cut) => cut.shown));
+    return cuts.find((cut) => cut.shown >= 0.85 * most).height;
+  }
+
+  /** Whether an agent is under the cut, with nothing left over it. */
+  isOpen(point, cut) {
+    return point[2] <= cut && cut < this.roofs.get(point);
   }
 
   fit() {
@@ -68,7 +126,7 @@ class LevelMap {
 
   isShown(point) {
     const [x, y] = this.project(point);
-    return point[2] <= this.cut && x >= 0 && y >= 0 && x <= this.size[0] && y <= this.size[1];
+    return this.isOpen(point, this.cut) && x >= 0 && y >= 0 && x <= this.size[0] && y <= this.size[1];
   }
 
   /** Clears a canvas, and gives a pen that draws in CSS pixels. */
@@ -109,7 +167,7 @@ class LevelMap {
     for (const it of this.faces) {
       if (it.low > this.cut) continue;
       const height = (Math.min(it.high, this.cut) - this.heights[0]) / span;
-      const light = it.level > 0.3 ? (17 + 20 * height) * (0.6 + 0.4 * it.level) : 8;
+      const light = it.level > FLOOR_LEVEL ? (14 + 14 * height) * (0.5 + 0.5 * it.level) : 44;
       pen.fillStyle = pen.strokeStyle = `hsl(218 16% ${light}%)`;
       this.trace(pen, it.corners);
       pen.closePath();
@@ -140,23 +198,22 @@ class LevelMap {
   drawHeat(pen) {
     const cellsAt = (side) => Map.groupBy(this.shown, ({ at }) => `${Math.floor(at[0] / side)},${Math.floor(at[1] / side)}`);
     let side = 8 / this.zoom;
-    while (side * this.zoom < 32 && cellsAt(side).size * 2.2 > this.shown.length) side *= 1.2;
+    while (side * this.zoom < 32 && cellsAt(side).size * 3 > this.shown.length) side *= 1.2;
     const cells = [...cellsAt(side)].map(([key, eyes]) => ({
       corner: key.split(",").map((index, axis) => (Number(index) + axis) * side),
       cost: eyes.reduce((sum, eye) => sum + eye.cost, 0) / eyes.length,
     }));
     const [low, high] = [0.02, 0.98].map((share) => quantile(cells.map((it) => it.cost), share));
-    byId("heat-low").textContent = count(low);
-    byId("heat-high").textContent = count(high);
+    byId("heat-low").textContent = figure(low);
+    byId("heat-high").textContent = figure(high);
 
     const layer = new OffscreenCanvas(...this.size);
     const [brush, pixels] = [layer.getContext("2d"), side * this.zoom];
     for (const { corner, cost } of cells) {
       brush.fillStyle = heatColour((cost - low) / (high - low || 1));
-      brush.fillRect(...this.project(corner), pixels + 1, pixels + 1);
+      brush.fillRect(...this.project(corner), pixels, pixels);
     }
     pen.save();
-    pen.globalAlpha = 0.62;
     pen.filter = `blur(${pixels * 0.4 * devicePixelRatio}px)`;
     pen.drawImage(layer, 0, 0);
     pen.restore();
@@ -178,7 +235,7 @@ class LevelMap {
     if (this.shown.length <= CONES_SHOWN) return this.shown;
     const chosen = [];
     for (const eye of this.shown) {
-      const gap = Math.max(1.5 * eye.reach, 80 / this.zoom);
+      const gap = Math.max(2 * eye.reach, 80 / this.zoom);
       const isApart = ({ at }) => Math.hypot(at[0] - eye.at[0], at[1] - eye.at[1]) > gap;
       if (chosen.length < CONES_SHOWN && chosen.every(isApart)) chosen.push(eye);
     }
@@ -199,7 +256,7 @@ class LevelMap {
     byId("hover").hidden = !eye;
     if (eye) {
       const some = eye.lines.length < eye.sees ? ` (${eye.lines.length} drawn)` : "";
-      byId("hover").textContent = `Observer ${eye.id} sees ${count(eye.sees)}${some}; work ${count(eye.cost)}`;
+      byId("hover").textContent = `Observer ${eye.id} sees ${count(eye.sees)}${some}; work ${figure(eye.cost)}`;
     }
   }
 

@@ -40,9 +40,9 @@ function showCharts() {
     addCard("Frame time", [lineChart(points, "frame")], each > 1 && `Each point is the worst of ${each}.`);
   }
   const stages = Object.entries(report.stages_ms).map(([name, time]) => [spaced(name), time, ms(time)]);
-  addCard("Stages", [barChart(stages)], "Means, from a second run with the stage clocks on.");
+  addCard("Stages", [barChart(stages)], "Medians, from a second run with the stage clocks on.");
   const funnel = Object.entries(report.funnel).map(([name, n]) => [spaced(name), Math.log1p(n), count(n)]);
-  addCard("Funnel", [barChart(funnel)], "In the last frame, on a log scale.");
+  addCard("Funnel", [barChart(funnel)], `In the last frame, on a log scale.${report.lateness ? " “In cone” counts only the observers that checked in it." : ""}`);
 
   if (report.lateness) {
     const { late_ms: late, sightings, missed, pending } = report.lateness;
@@ -66,7 +66,7 @@ function describeMap() {
   const [triangles, observers] = [picture.triangles_left_out, picture.observers.length];
   byId("heat-ramp").style.background = `linear-gradient(90deg, ${[0, 0.25, 0.5, 0.75, 1].map(heatColour)})`;
   byId("map-note").textContent = [
-    "Work is sight lines plus obstacle tests in a frame. Cones are those of the costliest observers in view; point at any other to see its own. Scroll to zoom, drag to pan, and lower the cut to see the storeys below.",
+    "Work is sight lines plus obstacle tests in a frame. Cones are those of the costliest observers in view; point at any other to see its own. Scroll to zoom, drag to pan, and move the cut to see other storeys.",
     triangles ? `The ${count(triangles)} smallest triangles are not drawn.` : "",
     observers < report.observers ? `A sample of ${count(observers)} observers is drawn.` : "",
   ].join(" ");
