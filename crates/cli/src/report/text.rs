@@ -1,6 +1,6 @@
 //! The report for people.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tickproof_conformance::Mechanic;
 use tickproof_conformance::port::TroubleKind;
@@ -71,27 +71,27 @@ fn known_failures(report: &Report, verbose: bool) -> String {
     lines.chain(report.now_passing().map(fixed)).collect::<Vec<_>>().join("\n")
 }
 
+/// One line for each kind of reason, as in "not in the port's `features`: memory, mesh".
 fn skips(report: &Report, verbose: bool) -> String {
-    let mut reasons = BTreeMap::<String, Vec<String>>::new();
-    for checked in report.with(Standing::Skipped) {
-        reasons.entry(checked.headline().unwrap_or_default()).or_default().push(name(checked));
+    let mut lines = Vec::new();
+    let mut kinds = BTreeMap::<&str, (usize, BTreeSet<&str>)>::new();
+    for checked in &report.cases {
+        let Verdict::Skipped(reason) = &checked.verdict else { continue };
+        let (kind, details) = reason.split_once(": ").unwrap_or((reason, ""));
+        let (count, all_details) = kinds.entry(kind).or_default();
+        *count += 1;
+        if kind.starts_with("not in") {
+            all_details.extend(details.split(", "));
+        } else {
+            all_details.insert(details);
+        }
+        if verbose {
+            lines.push(format!("{} {}: {reason}", style::warning("SKIP"), name(checked)));
+        }
     }
-    let mut reasons = Vec::from_iter(reasons);
-    reasons.sort_by_key(|(_, names)| std::cmp::Reverse(names.len()));
-    let line = |(reason, names): &(String, Vec<String>)| {
-        let listed =
-            if verbose { format!("\n{}", indent(&names.join("\n"), "  ")) } else { "".into() };
-        format!("{} {:>3}: {reason}{listed}", style::warning("SKIP"), names.len())
-    };
-    let (listed, rest) =
-        reasons.split_at(if verbose { reasons.len() } else { reasons.len().min(5) });
-    let mut lines: Vec<String> = listed.iter().map(line).collect();
-    if !rest.is_empty() {
-        let count: usize = rest.iter().map(|(_, names)| names.len()).sum();
-        lines.push(format!(
-            "{} {count:>3}: other reasons; --verbose lists them",
-            style::warning("SKIP")
-        ));
+    for (kind, (count, details)) in kinds.into_iter().filter(|_| !verbose) {
+        let details = shorten(&Vec::from_iter(details).join(", "), 300);
+        lines.push(format!("{} {count}, {kind}: {details}", style::warning("SKIP")));
     }
     lines.join("\n")
 }

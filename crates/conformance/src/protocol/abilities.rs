@@ -94,11 +94,14 @@ impl Abilities {
 
     /// Why a case is not sent to this port, if it is not.
     pub fn lacks(&self, case: &Case) -> Option<String> {
-        if !self.has(case.mechanic(), case.rules) {
-            return Some(format!("needs {}/{}", case.mechanic(), case.rules.name()));
+        let mechanic = case.mechanic();
+        if !self.has(mechanic, case.rules) {
+            let has_other_rules = self.supports.iter().any(|entry| entry.mechanic == mechanic);
+            let missing = Support { mechanic, rules: has_other_rules.then_some(case.rules) };
+            return Some(format!("not in the port's `supports`: {missing}"));
         }
         let missing = case.features().without(self.features);
-        (!missing.is_empty()).then(|| format!("needs {missing}"))
+        (!missing.is_empty()).then(|| format!("not in the port's `features`: {missing}"))
     }
 
     pub(super) fn overridden(self, declared: &Declared) -> Self {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use tickproof_spec::spawner::Timer;
-use tickproof_spec::{Error, Id, Rules};
+use tickproof_spec::{Id, Rules};
 
 use super::{Settings, ended, engine, memory, reports, spawned_on, spawner};
-use crate::case::{Obstacle, chase, collision, detection, pool, projectiles, rotation, spawner};
+use crate::case::{chase, collision, detection, pool, projectiles, rotation, spawner};
 use crate::run::tally::Tally;
 use crate::{Case, Feature, Features, Invalid, Results, Scenario};
 
@@ -34,25 +34,16 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn detection(&self, script: &detection::Script) -> Outcomes<detection::Outcome> {
-        fn place(
-            world: &mut engine::detection::Detection,
-            observers: &[detection::Observer],
-            targets: &[detection::Target],
-            obstacles: &[Obstacle],
-        ) -> Result<(), Error> {
-            observers.iter().try_for_each(|it| world.set_observer(it.id, it.to_spec()))?;
-            targets.iter().try_for_each(|it| world.set_target(it.id, it.to_spec()))?;
-            obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))
-        }
-
         let setup = &script.setup;
         let mut world =
             self.settings.apply(engine::detection::Detection::new(self.rules), self.features);
         world.set_budget(setup.budget);
-        place(&mut world, &setup.observers, &setup.targets, &setup.obstacles)?;
+        self.settings.place(&mut world, (&setup.observers, &setup.targets), self.features)?;
+setup.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
         self.tally.collect(&script.steps, |step| {
             step.remove.iter().for_each(|&id| world.remove(id));
-            place(&mut world, &step.observers, &step.targets, &step.obstacles)?;
+            self.settings.place(&mut world, (&step.observers, &step.targets), self.features)?;
+step.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
             world.pass(step.dt)?;
             let mut explanations = Vec::new();
             for &pair in step.explain.iter().flatten() {

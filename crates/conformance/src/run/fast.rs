@@ -10,7 +10,7 @@ use tickproof_fast::spawner::{Pose, Spawned, Spawner, Timer};
 use tickproof_fast::{Backend, Error, Id, Rules, Threads};
 
 use super::tally::Tally;
-use crate::case::detection::{Remembered, Report, Visible};
+use crate::case::detection::{Observer, Remembered, Report, Target, Visible};
 use crate::{Case, Feature, Features, Invalid, Results};
 
 #[allow(clippy::duplicate_mod)]
@@ -20,13 +20,41 @@ mod drive;
 pub(super) struct Settings {
     pub(super) backend: Backend,
     pub(super) threads: Threads,
-    /// Without it, every `in_area` is left empty.
-    pub(super) in_area: bool,
+    /// Calls it as a game would: entities move in batches, and every `in_area` is left empty.
+    pub(super) as_game: bool,
 }
 
 impl Settings {
     pub(super) fn run(&self, case: &Case, tally: &Tally) -> Result<Results, Invalid> {
         drive::run(case, self, tally)
+    }
+
+    /// Adds or changes observers and targets.
+    fn place(
+        &self,
+        world: &mut Detection,
+        (observers, targets): (&[Observer], &[Target]),
+        features: Features,
+    ) -> Result<(), Error> {
+        let (mut ids, mut positions, mut forwards) = (Vec::new(), Vec::new(), Vec::new());
+        for observer in observers {
+            let (id, new) = (observer.id, observer.to_spec());
+            if self.as_game && world.observer(id).is_some_and(|old| old.sight == new.sight) {
+                ids.push(id);
+                positions.push(new.position);
+                forwards.push(new.forward);
+            } else {
+                world.set_observer(id, new)?;
+            }
+        }
+        world.move_observers(&ids, &positions, &forwards)?;
+
+        let only_points = !features.contains(Feature::Layers) && !features.contains(Feature::Samples);
+        let only_moves = |it: &&Target| self.as_game && only_points && world.target_position(it.id).is_some();
+        let (moved, others): (Vec<_>, Vec<_>) = targets.iter().partition(only_moves);
+        others.into_iter().try_for_each(|it| world.set_target(it.id, it.to_spec()))?;
+        let (ids, positions): (Vec<_>, Vec<_>) = moved.iter().map(|it| (it.id, it.position)).unzip();
+        world.move_targets(&ids, &positions)
     }
 
     fn apply<T: Tunable>(&self, mut engine: T, features: Features) -> T {
@@ -43,7 +71,7 @@ impl Tunable for Detection {
     fn tune(&mut self, settings: &Settings, _: Features) {
         self.set_backend(settings.backend);
         self.set_threads(settings.threads.clone());
-        self.track_in_area(settings.in_area);
+        self.track_in_area(!settings.as_game);
     }
 }
 

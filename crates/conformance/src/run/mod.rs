@@ -50,7 +50,7 @@ impl Engine {
         match self {
             Self::Reference => reference::run(case, tally),
             Self::Fast { backend, threads } => {
-                fast::Settings { backend: *backend, threads: threads.clone(), in_area: true }
+                fast::Settings { backend: *backend, threads: threads.clone(), as_game: false }
                     .run(case, tally)
             }
         }
@@ -58,8 +58,8 @@ impl Engine {
 
     /// Runs a case and compares every bit with the reference's results.
     ///
-    /// The fast engine takes shorter paths when `in_area` is not asked for, as in most games, so
-    /// it runs a detection case both ways.
+    /// The fast engine takes other paths for a game, which moves entities in batches and does not
+    /// ask for `in_area`, so it runs a detection case both ways.
     pub fn disagreement(
         &self,
         case: &Case,
@@ -76,7 +76,7 @@ impl Engine {
             return Ok(found);
         };
         let settings =
-            fast::Settings { backend: *backend, threads: threads.clone(), in_area: false };
+            fast::Settings { backend: *backend, threads: threads.clone(), as_game: true };
         let mut results = settings.run(case, &Tally::keeping())?;
         if let Results::Detection(outcomes) = &mut results {
             let reports = outcomes.iter_mut().flat_map(|outcome| &mut outcome.observers);

@@ -6,7 +6,7 @@ use tickproof_reference::spawner::{Spawner, Timer};
 use tickproof_spec::{Error, Id, Rules};
 
 use super::tally::Tally;
-use crate::case::detection::{Remembered, Report, Visible};
+use crate::case::detection::{Observer, Remembered, Report, Target, Visible};
 use crate::{Case, Feature, Features, Invalid, Results};
 
 #[path = "drive.rs"]
@@ -20,6 +20,16 @@ pub(super) fn run(case: &Case, tally: &Tally) -> Result<Results, Invalid> {
 struct Settings;
 
 impl Settings {
+    fn place(
+        &self,
+        world: &mut engine::detection::Detection,
+        (observers, targets): (&[Observer], &[Target]),
+        _: Features,
+    ) -> Result<(), Error> {
+        observers.iter().try_for_each(|it| world.set_observer(it.id, it.to_spec()))?;
+        targets.iter().try_for_each(|it| world.set_target(it.id, it.to_spec()))
+    }
+
     fn apply<T>(&self, engine: T, _: Features) -> T {
         engine
     }

@@ -46,7 +46,7 @@ pub(super) fn refuse_oversized(case: &Case) -> Result<(), Invalid> {
 
 /// Runs a case on the fast engine, keeping nothing but the count.
 fn count(case: &Case, tally: &Tally) -> Result<(), Invalid> {
-    let settings = Settings { backend: Backend::best(), threads: Threads::Off, in_area: true };
+    let settings = Settings { backend: Backend::best(), threads: Threads::Off, as_game: false };
     settings.run(case, tally).map(drop)
 }
 
