@@ -2,7 +2,7 @@
 //!
 //! They describe shape. Ranges and rules between fields are left to [`crate::Case::validate`].
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tickproof_spec::Rules;
 
 use crate::case::{chase, collision, detection, pool, projectiles, rotation, spawner};
@@ -95,7 +95,14 @@ fn request() -> Value {
 /// A reply does not name its mechanic, so each mechanic's results are under `$defs`.
 fn reply() -> Value {
     let (of, names) = (Document::Reply, Vec::<String>::schema(Document::Reply));
-    let any = Mechanic::ALL.map(|mechanic| json!({ "$ref": format!("#/$defs/{mechanic}") }));
+    // Every list may be left out, so without its list a result would fit some other mechanic.
+    let any = Mechanic::ALL.map(|mechanic| {
+        let [_, _, results] = parts(mechanic, of);
+        let names = results["items"]["properties"].as_object().into_iter().flat_map(Map::keys);
+        let has_one: Vec<_> = names.map(|name| json!({ "required": [name] })).collect();
+        let or_nothing = json!({ "anyOf": [{ "anyOf": has_one }, { "maxProperties": 0 }] });
+        json!({ "$ref": format!("#/$defs/{mechanic}"), "items": or_nothing })
+    });
     let mut reply = message(of, "reply");
     for (name, doc, schema) in [
         ("name", "To the hello: what reports call the port.", String::schema(of)),

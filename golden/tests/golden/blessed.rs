@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use tickproof_conformance::{Case, Engine};
+use tickproof_conformance::{Case, Engine, schema};
 use tickproof_golden::CASES;
 
 /// These results came from another program, so they judge the reference and are never rewritten.
@@ -49,4 +49,11 @@ fn the_reference_reproduces_every_recording() {
         let results = Engine::Reference.run(&case).unwrap();
         assert!(case.expect == Some(results), "the reference departs from {}", file.path);
     }
+}
+
+#[test]
+fn schemas_are_what_the_types_generate() {
+    let stale = |(name, text): (&str, String)| staleness(&format!("schema/{name}"), &text);
+    let problems: Vec<String> = schema::files().into_iter().filter_map(stale).collect();
+    assert!(problems.is_empty(), "\n{}", problems.join("\n"));
 }

@@ -1,3 +1,6 @@
 //! The files under `golden/` against the code that generates them.
 
 mod blessed;
+mod explaining;
+mod round_trips;
+mod schemas;
