@@ -139,7 +139,7 @@ pub fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let word = shorten(word, 200).to_lowercase();
     let likeness = |name: &str| {
         // Edit distance finds slips in short words, and Jaro-Winkler finds abbreviations.
-        let slip = strsim::osa_distance(&word, name) <= word.len().max(name.len()) / 3;
+        let slip = strsim::osa_distance(&word, name) <= (word.len().max(name.len()) + 1) / 3;
         strsim::jaro_winkler(&word, name) + f64::from(slip)
     };
     let best = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));

@@ -54,8 +54,14 @@ impl Log {
     pub(super) fn tail_since(&self, mark: u64) -> String {
         let text = self.last(mark, TAIL_BYTES);
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        let tail = lines[lines.len().saturating_sub(TAIL_LINES)..].iter();
-        tail.map(|line| clip(line.trim_end())).collect::<Vec<_>>().join("\n")
+        let show = |repeats: &[&str]| match repeats.len() {
+            1 => clip(repeats[0].trim_end()),
+            count => format!("{} ({count} times)", clip(repeats[0].trim_end())),
+        };
+        let mut tail: Vec<_> =
+            lines.chunk_by(PartialEq::eq).rev().take(TAIL_LINES).map(show).collect();
+        tail.reverse();
+        tail.join("\n")
     }
 
     fn last(&self, mark: u64, at_most: usize) -> String {

@@ -8,9 +8,9 @@ pub use abilities::{Abilities, Declared, Support};
 pub use reply::Reply;
 pub use scan::{Found, scan};
 
-use crate::json::{Json, Style, Writer};
+use crate::json::{Fault, Json, Node, Reader, Style, Writer};
 use crate::limits::FORMAT;
-use crate::{Case, Feature, Features, Frame, Results, Scenario};
+use crate::{Case, Feature, Features, Frame, Mechanic, Results, Rules, Scenario};
 
 /// The first line that a port is sent over pipes.
 pub const HELLO: &str = "{\"tickproof\":1,\"type\":\"hello\"}\n";
@@ -32,6 +32,19 @@ pub fn request(case: &Case, seq: u32, frame: Frame) -> String {
         case.rules.write(out.key("rules"));
         scenario.write(out);
     })
+}
+
+/// The `seq` and the case of a [`request`], back in the kit's frame. For a port written in Rust.
+pub fn read_request(line: &str, frame: Frame) -> Result<(u32, Case), String> {
+    let root = Node::parse(line).map_err(|error| error.to_string())?;
+    let read = || {
+        let (fields, reader) = (root.fields()?, &mut Reader::default());
+        let mechanic = Mechanic::read(fields.require("mechanic")?, reader)?;
+        let rules = Rules::read(fields.require("rules")?, reader)?;
+        let case = Case::new("", rules, Scenario::read(mechanic, &fields)?);
+        Ok((u32::read(fields.require("seq")?, reader)?, frame.case_in(&case)))
+    };
+    read().map_err(|fault: Fault| fault.describe(root))
 }
 
 /// The line with which a port would give these results.

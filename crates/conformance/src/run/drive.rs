@@ -39,11 +39,11 @@ impl Run<'_> {
             self.settings.apply(engine::detection::Detection::new(self.rules), self.features);
         world.set_budget(setup.budget);
         self.settings.place(&mut world, (&setup.observers, &setup.targets), self.features)?;
-setup.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
+        setup.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
         self.tally.collect(&script.steps, |step| {
             step.remove.iter().for_each(|&id| world.remove(id));
             self.settings.place(&mut world, (&step.observers, &step.targets), self.features)?;
-step.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
+            step.obstacles.iter().try_for_each(|it| world.set_obstacle(it.id, it.to_spec()))?;
             world.pass(step.dt)?;
             let mut explanations = Vec::new();
             for &pair in step.explain.iter().flatten() {

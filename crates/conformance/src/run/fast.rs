@@ -49,11 +49,14 @@ impl Settings {
         }
         world.move_observers(&ids, &positions, &forwards)?;
 
-        let only_points = !features.contains(Feature::Layers) && !features.contains(Feature::Samples);
-        let only_moves = |it: &&Target| self.as_game && only_points && world.target_position(it.id).is_some();
+        let only_points =
+            !features.contains(Feature::Layers) && !features.contains(Feature::Samples);
+        let only_moves =
+            |it: &&Target| self.as_game && only_points && world.target_position(it.id).is_some();
         let (moved, others): (Vec<_>, Vec<_>) = targets.iter().partition(only_moves);
         others.into_iter().try_for_each(|it| world.set_target(it.id, it.to_spec()))?;
-        let (ids, positions): (Vec<_>, Vec<_>) = moved.iter().map(|it| (it.id, it.position)).unzip();
+        let (ids, positions): (Vec<_>, Vec<_>) =
+            moved.iter().map(|it| (it.id, it.position)).unzip();
         world.move_targets(&ids, &positions)
     }
 

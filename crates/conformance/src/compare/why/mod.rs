@@ -9,7 +9,7 @@ mod sight;
 
 use tickproof_spec::{Id, Rules};
 
-use super::{Mismatch, Tolerances, compare};
+use super::{Mismatch, Shown, Tolerances, compare};
 use crate::{Case, Engine, Frame, Results, Scenario};
 
 /// A mismatch, and how to speak of it.
@@ -36,6 +36,11 @@ pub(super) fn explain(
     expected: &Results,
     frame: Frame,
 ) -> String {
+    if let Shown::Ids(ids) = &mismatch.actual
+        && let Some(twice) = ids.windows(2).find(|pair| pair[0] == pair[1])
+    {
+        return format!("an id belongs in the list once, and {} is there twice", twice[0]);
+    }
     match mismatch.field {
         "results" | "mechanic" => return "each step gives one result of its mechanic".into(),
         "observers" | "agents" | "bodies" => {

@@ -1,0 +1,75 @@
+//! Ports that work by files.
+
+use std::process::Command;
+
+use crate::harness::{Project, Run};
+
+fn check(options: &str, port: &str) -> Run {
+    let command = format!("check --batch {options} -- MOCK in={{cases}} out={{results}} {port}");
+    Project::new().run(&command)
+}
+
+#[test]
+fn a_right_port_passes_in_its_frame_and_no_other() {
+    let report = check("--frame godot --json", "fault=none frame=godot").exits(0).json();
+    assert!(report["passed"].as_u64() > Some(250) && report["skipped"].as_u64() > Some(0));
+    check("--cases cases --frame unity", "fault=none").exits(1);
+}
+
+#[test]
+fn a_fault_costs_one_case() {
+    for (fault, message) in [
+        ("crash", "crashed with exit status 3"),
+        ("hang", "timed out"),
+        ("seq", "one has `seq` 99"),
+        ("nan", "JSON has no NaN"),
+        ("short", "too few"),
+    ] {
+        let run = check("--cases cases --start-timeout 60 --timeout 2", &format!("fault={fault}"));
+        run.exits(1).says(message).says("FAIL b ").says("2 passed, 1 failed");
+    }
+}
+
+#[test]
+fn a_clean_exit_is_not_launched_again() {
+    check("--cases cases", "fault=exit")
+        .exits(1)
+        .says("no reply to this case")
+        .says("1 passed, 2 failed");
+}
+
+#[test]
+fn no_results_file_is_status_2() {
+    check("--cases cases", "fault=quit").exits(2).says("never wrote the file");
+    Project::new().run("check --batch -- MOCK {cases}").exits(2).says("needs {results}");
+}
+
+#[test]
+fn export_and_results_are_the_two_halves() {
+    let project = Project::new();
+    let options = "--cases cases --frame unreal";
+    project.run(&format!("export {options} --out requests.jsonl")).exits(0).says("exported 3 of 3");
+    assert_eq!(project.run(&format!("export {options}")).stdout, project.read("requests.jsonl"));
+
+    let words = crate::mock::command();
+    let mut port = Command::new(&words[0]);
+    port.args(&words[1..]).args([
+        "fault=none",
+        "frame=unreal",
+        "in=requests.jsonl",
+        "out=out.jsonl",
+    ]);
+    assert!(port.current_dir(project.path("")).output().unwrap().status.success());
+    let check = |replies: Vec<u8>| {
+        project.write("results.jsonl", replies);
+        project.run(&format!("check {options} --results results.jsonl"))
+    };
+
+    let replies = project.read("out.jsonl");
+    let lines: Vec<_> = replies.lines().collect();
+    let reordered = format!("\u{feff}{}\r\nbanner\r\n{}\r\n{}", lines[2], lines[0], lines[1]);
+    check(reordered.encode_utf16().flat_map(u16::to_le_bytes).collect()).exits(0).says("3 passed");
+    check(lines[..2].join("\n").into()).exits(1).says("no reply with `seq` 3");
+    check((replies.clone() + &lines[0].replace("\"seq\":1", "\"seq\":2")).into()).exits(1);
+    check("only a banner".into()).exits(2).says("holds no replies");
+}

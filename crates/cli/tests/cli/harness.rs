@@ -1,0 +1,89 @@
+//! Runs the program in a folder of its own.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub(crate) struct Project(TempDir);
+
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub(crate) status: i32,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Project {
+    /// A folder whose `cases` holds three rotation cases: `a`, `b` and `c`.
+    pub(crate) fn new() -> Self {
+        let project = Self(tempfile::Builder::new().prefix("projet é ").tempdir().unwrap());
+        for (name, x) in [("a", 5), ("b", -5), ("c", 2)] {
+            let case = format!(
+                r#"{{"format": 1, "about": "Turns <toward> x = {x}.", "mechanic": "rotation",
+                    "rules": "corrected", "setup": {{"agents": [{{"id": 1}}]}}, "steps":
+                    [{{}}, {{"dt": 0.1, "aims": [{{"id": 1, "position": [0, 0, 0], "target": [{x}, 0, 0]}}]}}]}}"#
+            );
+            project.write(&format!("cases/{name}.json"), case);
+        }
+        project
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The program, with arguments split at spaces. `MOCK` stands for the mock port's command.
+    pub(crate) fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tickproof"));
+        for word in arguments.split_whitespace() {
+            command.args(if word == "MOCK" { crate::mock::command() } else { vec![word.into()] });
+        }
+        command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").stdin(Stdio::null());
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &str) -> Run {
+        let output = self.command(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap().replace("cases\\", "cases/");
+        let (stdout, stderr) = (text(output.stdout), text(output.stderr));
+        Run { status: output.status.code().unwrap(), stdout, stderr }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub(crate) fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "\n{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn says(self, text: &str) -> Self {
+        let all = format!("{}{}", self.stdout, self.stderr);
+        assert!(all.contains(text), "no {text:?} in\n{all}");
+        self
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+/// Whether the process whose id is in a file is still there.
+#[cfg(target_os = "linux")]
+pub(crate) fn is_alive(pid_file: PathBuf) -> bool {
+    let id = fs::read_to_string(pid_file).unwrap();
+    PathBuf::from(format!("/proc/{id}")).exists()
+}

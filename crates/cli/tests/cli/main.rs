@@ -1,0 +1,8 @@
+//! The program, end to end.
+
+mod batch;
+mod checking;
+mod harness;
+mod misbehaving;
+mod mock;
+mod usage;

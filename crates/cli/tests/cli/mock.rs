@@ -1,0 +1,139 @@
+//! A port made of the reference engine, which misbehaves to order.
+//!
+//! It is this test binary run again, so it needs no other language and is never installed. The
+//! test harness prints a banner around it, as an engine would. Its arguments are test filters
+//! that match no test: `fault=NAME`, `frame=NAME`, and for a batch `in=PATH` and `out=PATH`.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{self, Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
+
+use serde_json::{Value, json};
+use tickproof_conformance::{Engine, Feature, Frame, Mechanic, protocol};
+
+pub(crate) fn command() -> Vec<String> {
+    let program = env::current_exe().unwrap().to_string_lossy().into_owned();
+    let arguments = ["mock::port", "--exact", "--ignored", "--nocapture", "--quiet"];
+    [program].into_iter().chain(arguments.map(String::from)).collect()
+}
+
+fn setting(name: &str) -> Option<String> {
+    env::args().find_map(|word| Some(word.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+}
+
+#[test]
+#[ignore = "not a test: the others run it as their port"]
+fn port() {
+    let Some(fault) = setting("fault") else { return };
+    let frame = setting("frame").map_or(Frame::Blender, |name| name.parse().unwrap());
+    start(&fault);
+    let input: Box<dyn BufRead> = match setting("in") {
+        Some(path) => Box::new(BufReader::new(File::open(path).unwrap())),
+        None => Box::new(io::stdin().lock()),
+    };
+    let mut output: Box<dyn Write> = match setting("out") {
+        Some(path) => Box::new(File::create(path).unwrap()),
+        None => Box::new(io::stdout()),
+    };
+    for line in input.lines().map(Result::unwrap) {
+        let reply = if line == protocol::HELLO.trim_end() {
+            hello(frame).to_string()
+        } else if fault.ends_with("-always") || line.contains("[-5,0,0]") {
+            // Most faults show only on case `b`, between two that must still pass.
+            misbehave(fault.trim_end_matches("-always"), answer(&line, frame))
+        } else {
+            answer(&line, frame).to_string()
+        };
+        writeln!(output, "[engine] {reply}").unwrap();
+        if fault == "deaf" {
+            hang();
+        }
+    }
+    if fault == "linger" {
+        hang();
+    }
+    process::exit(0);
+}
+
+fn start(fault: &str) {
+    match fault {
+        "quit" => process::exit(0),
+        "mute" => hang(),
+        "sleeper" => {
+            fs::write("sleeper.new", process::id().to_string()).unwrap();
+            fs::rename("sleeper.new", "sleeper.pid").unwrap();
+            hang()
+        }
+        _ if setting("family").is_some() => start_family(),
+        _ => {}
+    }
+}
+
+/// Starts a process that leaves the port's group and keeps its stdout open.
+#[allow(clippy::zombie_processes)]
+fn start_family() {
+    let words = command();
+    let mut sleeper = Command::new(&words[0]);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut sleeper, 0);
+    sleeper.args(&words[1..]).arg("fault=sleeper").stdin(Stdio::null()).spawn().unwrap();
+    while !fs::exists("sleeper.pid").unwrap() {
+        thread::sleep(Duration::from_millis(5));
+    }
+    fs::write("port.new", process::id().to_string()).unwrap();
+    fs::rename("port.new", "port.pid").unwrap();
+}
+
+fn hello(frame: Frame) -> Value {
+    json!({
+        "tickproof": 1, "type": "reply", "name": "mock", "frame": frame.name(),
+        "supports": Mechanic::ALL.map(Mechanic::name), "features": Feature::ALL.map(Feature::name),
+    })
+}
+
+fn answer(request: &str, frame: Frame) -> Value {
+    let (seq, case) = protocol::read_request(request, frame).unwrap();
+    let results = frame.results_out(Engine::Reference.run(&case).unwrap());
+    serde_json::from_str(&protocol::reply(&results, seq, case.features())).unwrap()
+}
+
+fn misbehave(fault: &str, mut reply: Value) -> String {
+    let yaw = "/results/1/agents/0/yaw";
+    match fault {
+        "hang" => {
+            eprintln!("entering a loop");
+            hang()
+        }
+        "crash" => {
+            eprintln!("null reference in Turn()");
+            process::exit(3)
+        }
+        "exit" => process::exit(0),
+        "flood" => {
+            let line = "{\"log\": \"loading\"}".repeat(50) + "\n";
+            io::stdout().write_all(line.repeat((25 << 20) / line.len()).as_bytes()).unwrap();
+            io::stderr().write_all(&vec![b'x'; 25 << 20]).unwrap();
+        }
+        "noise" => io::stdout().write_all(b"\xff\xfe\0{{{\"tickproof\": \x1b[2J\n").unwrap(),
+        "garbage" => return "<html>502</html>".into(),
+        "seq" => reply["seq"] = json!(99),
+        "short" => reply["results"] = json!([reply["results"][0]]),
+        "error" => reply["error"] = json!("no such component"),
+        "skip" => reply["skipped"] = json!("not written yet"),
+        "wrong" => *reply.pointer_mut(yaw).unwrap() = json!(-0.9),
+        "nan" => {
+            *reply.pointer_mut(yaw).unwrap() = Value::Null;
+            return reply.to_string().replace("null", "NaN");
+        }
+        _ => {}
+    }
+    reply.to_string()
+}
+
+/// Long enough to outlast any time limit, and short enough not to outlive a failed test for long.
+fn hang() -> ! {
+    thread::sleep(Duration::from_secs(120));
+    process::exit(0)
+}
