@@ -13,7 +13,7 @@ fn check(options: &str, port: &str) -> Run {
 fn a_right_port_passes_in_its_frame_and_no_other() {
     let report = check("--frame godot --json", "fault=none frame=godot").exits(0).json();
     assert!(report["passed"].as_u64() > Some(250) && report["skipped"].as_u64() > Some(0));
-    check("--cases cases --frame unity", "fault=none").exits(1);
+    check("--cases cases --frame godot", "fault=none").exits(1);
 }
 
 #[test]

@@ -66,6 +66,11 @@ fn a_flood_of_50_mb_does_no_harm() {
 }
 
 #[test]
+fn a_line_past_the_limit_is_status_2() {
+    check("endless", "--timeout 60").exits(2).says("longer than the limit of 256 MiB");
+}
+
+#[test]
 fn restarts_have_a_limit() {
     let report = check("crash-always", "--max-restarts 1 --json").exits(1).json();
     let kinds = [0, 1, 2].map(|at| report["cases"][at]["failure"]["kind"].clone());

@@ -116,6 +116,7 @@ fn misbehave(fault: &str, mut reply: Value) -> String {
             io::stdout().write_all(line.repeat((25 << 20) / line.len()).as_bytes()).unwrap();
             io::stderr().write_all(&vec![b'x'; 25 << 20]).unwrap();
         }
+        "endless" => (0..257).for_each(|_| io::stdout().write_all(&[b'x'; 1 << 20]).unwrap()),
         "noise" => io::stdout().write_all(b"\xff\xfe\0{{{\"tickproof\": \x1b[2J\n").unwrap(),
         "garbage" => return "<html>502</html>".into(),
         "seq" => reply["seq"] = json!(99),
