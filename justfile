@@ -14,3 +14,9 @@ lint:
 # Rewrite each golden case's `expect` from the reference, and the schemas from the types
 bless $TICKPROOF_BLESS="1":
     cargo test -p tickproof-golden --test golden blessed
+
+# Open the pages of `view` and `check --html` in headless Chromium; screenshots go to target/pictures
+pictures:
+    command -v chromium && command -v node || { sudo=$(command -v sudo); $sudo apt-get update && $sudo apt-get install -y chromium nodejs; }
+    cargo build -p tickproof
+    node crates/cli/tests/browser/run.mjs target/debug/tickproof target/pictures

@@ -52,6 +52,8 @@ pub struct Config {
     pub name: Vec<String>,
     pub known_failures: Option<PathBuf>,
     pub junit: Option<PathBuf>,
+    /// Where to write the report as a web page.
+    pub html: Option<PathBuf>,
     pub tolerances: ToleranceTable,
     pub margins: MarginTable,
 }
@@ -93,7 +95,8 @@ impl Config {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let mut config = Self::parse(&path.display().to_string(), &text::read_bytes(path)?)?;
         if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
-            let files = config.known_failures.iter_mut().chain(&mut config.junit);
+            let files =
+                config.known_failures.iter_mut().chain(&mut config.junit).chain(&mut config.html);
             config.cases.iter_mut().chain(files).for_each(|path| *path = folder.join(&*path));
             config.folder = Some(folder.into());
         }

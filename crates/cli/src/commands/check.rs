@@ -16,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   tickproof check                                    The built-in engines, on every golden case
   tickproof check -- python3 port.py                 A port, over pipes
+  tickproof check --html report.html -- ./port       With a picture of each failure
   tickproof check --mechanic rotation -- node port.js
   tickproof check --cases failures/ --tier exact -- ./port
   tickproof check --batch --frame godot -- godot3-server -s port.gd {cases} {results}
@@ -40,6 +41,10 @@ pub(crate) struct Args {
     /// Also write the report as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+
+    /// Also write a web page that draws each case, with the wrong answers over the right ones
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 
     /// Save the last 1 MiB of what the port printed
     #[arg(long, value_name = "FILE")]
@@ -69,7 +74,12 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     let known = known.map(|path| KnownFailures::read(path)).transpose()?.unwrap_or_default();
     warn_of_unmatched(&known, &selected);
     let junit = args.junit.as_ref().or(config.junit.as_ref());
-    junit.into_iter().chain(&args.log).try_for_each(|path| output::check_writable(path))?;
+    let html = args.html.as_ref().or(config.html.as_ref());
+    junit
+        .into_iter()
+        .chain(html)
+        .chain(&args.log)
+        .try_for_each(|path| output::check_writable(path))?;
     let tolerances = args.tolerances.tolerances(&config);
 
     let mut report = if let Some(path) = &args.results {
@@ -101,6 +111,9 @@ pub(crate) fn run(args: Args) -> Result<Status> {
 
     if let Some(path) = junit {
         output::write_file(path, report::junit::render(&report)?)?;
+    }
+    if let Some(path) = html {
+        output::write_file(path, report::html::render(&report, &tolerances))?;
     }
     if args.json {
         output::print_data(report::json::render(&report))?;

@@ -6,6 +6,7 @@ mod export;
 mod list;
 mod profile;
 mod run;
+mod view;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -18,6 +19,7 @@ pub(crate) enum Command {
     Export(export::Args),
     List(list::Args),
     Run(run::Args),
+    View(view::Args),
     Profile(Box<profile::Args>),
     Completions(completions::Args),
 }
@@ -29,6 +31,7 @@ impl Command {
             Self::Export(args) => export::run(args),
             Self::List(args) => list::run(args),
             Self::Run(args) => run::run(args),
+            Self::View(args) => view::run(args),
             Self::Profile(args) => profile::run(*args),
             Self::Completions(args) => completions::run(args),
         }

@@ -23,7 +23,7 @@ pub(crate) fn render(report: &Report) -> String {
     format!("{json:#}\n")
 }
 
-fn case(checked: &Checked) -> Value {
+pub(super) fn case(checked: &Checked) -> Value {
     let mut json = json!({
         "name": checked.case.name,
         "file": checked.file.as_ref().map(|file| file.to_string_lossy()),

@@ -1,5 +1,6 @@
 //! What a check found, and the forms in which it is reported.
 
+pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod junit;
 pub(crate) mod text;

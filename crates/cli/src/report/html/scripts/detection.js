@@ -1,0 +1,92 @@
+// Cones, walls and sight lines.
+
+/** Past this many, only the observer that the reader picks has its sight drawn. */
+const MOST_CONES = 6;
+
+const observerView = (it) => viewOf(it, place(it.position), place(it.forward));
+
+/** What a report says of a target, in a word or two. */
+function standing(report, id, field) {
+  const listed = (name) => report?.[name].includes(id);
+  if (field === "in_area") return listed(field) ? "in the area" : "not in the area";
+  return listed(field) ? field : `not ${field}`;
+}
+
+function drawSight(camera, entry, step, world, observer) {
+  const { canvas } = camera;
+  const [right, got] = [entry.expected, entry.actual].map((it) => find(it?.[step]?.observers, observer.id));
+  const reasons = new Map(
+    entry.reasons?.[step]?.filter(([id]) => id === observer.id).map(([, id, why]) => [id, why]));
+  const eye = place(observer.position);
+  const lists = ["seen", "in_area", "gained", "lost"];
+  const involved = new Set([right, got].flatMap((it) => lists.flatMap((list) => it?.[list] ?? [])));
+
+  for (const id of involved) {
+    const target = world.targets.get(id);
+    if (!target) continue;
+    const point = place(target.position);
+    const line = [eye, observer.planar ? point.with(2, eye[2]) : point].map(camera.at);
+    const why = reasons.get(id) ?? (right?.in_area.includes(id) ? "in the area" : "outside the area");
+    const tip = `observer ${observer.id}: target ${id} is ${why}`;
+    const wrong = entry.actual && lists.find((list) => standing(right, id, list) !== standing(got, id, list));
+    const seen = right?.seen.includes(id);
+    canvas.line(line, seen ? "sight seen expected bold" : "sight quiet dotted", tip);
+    if (wrong) {
+      if (got?.seen.includes(id)) canvas.line(line, "actual bold dashed", tip);
+      canvas.circle(camera.at(point), 10, "wrong actual bold", tip);
+      canvas.label(camera.at(point), `${id}: expected ${standing(right, id, wrong)}`, "expected bold");
+      canvas.label(camera.at(point), `${id}: got ${standing(got, id, wrong)}`, "actual bold");
+    } else if (!seen && involved.size <= 8 && world.observers.size === 1) {
+      canvas.label(camera.at(point), `${id}: ${why}`, "quiet");
+    } else {
+      continue;
+    }
+    world.labelled.add(id);
+  }
+  drawMemories(camera, right, "expected");
+  if (got && differs("", right?.remembered, got.remembered)) drawMemories(camera, got, "actual");
+}
+
+const detection = {
+  legend: [
+    ["expected bold", "seen"],
+    ["quiet dotted", "in the area, not seen"],
+    ["quiet dashed", "area"],
+    ["actual bold dashed", "got, where it differs"],
+  ],
+
+  watchers: ({ request }) => everyVersion(request, "observers").map((it) => it.id),
+
+  bounds({ request }, bounds) {
+    holdScenery(bounds, request);
+    everyVersion(request, "observers").forEach((it) => holdView(bounds, it, observerView(it)));
+  },
+
+  draw(canvas, entry, step, view) {
+    const camera = new Camera(canvas, entry.bounds, view);
+    const world = { ...worldAt(entry.request, step), labelled: new Set() };
+    const observers = [...world.observers.values()];
+    const chosen = observers.filter((it) => view.focus === null || view.focus === it.id);
+
+    camera.backdrop();
+    chosen.forEach((it) => drawView(camera, it, observerView(it)));
+    chosen.forEach((it) => drawSight(camera, entry, step, world, it));
+    drawObstacles(camera, world.obstacles);
+
+    const reports = indexed(entry.expected[step]?.observers);
+    const seen = new Set(chosen.flatMap((it) => reports.get(it.id)?.seen ?? []));
+    for (const target of world.targets.values()) {
+      drawTarget(camera, target, seen.has(target.id) ? "expected filled" : "quiet hollow bold");
+      if (world.targets.size <= 20 && !world.labelled.has(target.id)) {
+        canvas.label(camera.at(place(target.position)), String(target.id));
+      }
+    }
+    for (const observer of observers) {
+      const { eye, ahead } = observerView(observer);
+      const isChosen = view.focus === null || view.focus === observer.id;
+      camera.pointer(eye, ahead, isChosen ? 26 : 14, isChosen ? "bold" : "");
+      canvas.circle(camera.at(eye), isChosen ? 5 : 3, "observer filled", `observer ${fields(observer)}`);
+      if (isChosen) canvas.label(add(camera.at(eye), [0, 14]), `observer ${observer.id}`);
+    }
+  },
+};

@@ -1,0 +1,71 @@
+// The page around the viewer: counts, the diagnosis, and the list of cases.
+
+const STATUSES = ["failed", "known-failure", "passed", "skipped"];
+const withStatus = (status) => REPORT.cases.filter((entry) => entry.status === status);
+const tally = (status) => `${withStatus(status).length} ${status}`;
+
+/** A link to a case. Two files may give one name, so the address holds its place too. */
+function address(entry, step) {
+  const query = new URLSearchParams({ case: entry.name });
+  if (entry.namesake) query.set("nth", entry.namesake);
+  if (step !== undefined) query.set("step", step + 1);
+  return `#${query}`.replaceAll("%2F", "/");
+}
+
+function followAddress() {
+  const query = new URLSearchParams(location.hash.slice(1));
+  const named = REPORT.cases.filter((entry) => entry.name === query.get("case"));
+  const entry = named[Number(query.get("nth"))] ?? STATUSES.flatMap(withStatus)[0];
+  if (!entry) return;
+  document.querySelector("nav [aria-current]")?.removeAttribute("aria-current");
+  entry.link.setAttribute("aria-current", "true");
+  entry.link.parentElement.open = true;
+  const step = parseInt(query.get("step"), 10);
+  viewer.open(entry, step > 0 ? step - 1 : undefined);
+}
+
+function listCases() {
+  const seen = new Map();
+  for (const entry of REPORT.cases) {
+    entry.namesake = seen.get(entry.name) ?? 0;
+    seen.set(entry.name, entry.namesake + 1);
+    entry.link = html("a", { href: address(entry), title: entry.name }, entry.name);
+  }
+  const group = (status) => html("details", { class: status },
+    html("summary", {}, tally(status)), withStatus(status).map((entry) => entry.link));
+  replace("list", STATUSES.filter((status) => withStatus(status).length).map(group));
+  byId("filter").addEventListener("input", ({ target }) => {
+    for (const { name, link } of REPORT.cases) {
+      link.hidden = !name.toLowerCase().includes(target.value.toLowerCase());
+      if (target.value && !link.hidden) link.parentElement.open = true;
+    }
+  });
+}
+
+function showSummary() {
+  const single = REPORT.subject === null;
+  document.title = `${single ? REPORT.cases[0].name : REPORT.subject} – tickproof`;
+  document.querySelector("nav").hidden = single;
+  const axes = ["right", "forward", "up"].map((name, at) => `${name} ${axisName(at)}`).join(", ");
+  replace("subject", !single && `${REPORT.subject} · `, `${REPORT.frame} frame (${axes})`);
+  replace("counts", STATUSES.filter((status) => !single && withStatus(status).length)
+    .map((status) => html("span", { class: `badge ${status}` }, tally(status))));
+
+  byId("diagnosis").hidden = !REPORT.diagnosis;
+  replace("diagnosis", html("h2", {}, "Diagnosis"), REPORT.diagnosis.split(/\n(?=\S)/).map(finding));
+}
+
+/** A finding is a line that starts with its id, then indented lines. A remark is one line. */
+function finding(text) {
+  const [head, ...body] = text.trim().split(/\n\s*/);
+  const [id, ...fit] = head.split(" ");
+  if (!body.length) return html("p", {}, prose(head));
+  const title = [html("strong", {}, id), ` ${fit.join(" ")}`];
+  return html("div", {}, html("p", {}, title), body.map((line) => html("p", {}, prose(line))));
+}
+
+showSummary();
+listCases();
+viewer.listen();
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -1,0 +1,15 @@
+// The data that the kit put into the page. Steps count from 0 here, and from 1 on the screen.
+
+const REPORT = (() => {
+  const { summary, pictures } = JSON.parse(document.getElementById("report").textContent);
+  const cases = summary.cases.map(({ failure, ...entry }, at) => ({
+    ...entry,
+    failure: failure?.place && { ...failure, step: failure.step - 1 },
+    log: failure?.log,
+    request: pictures[at]?.request,
+    expected: pictures[at]?.expected.results,
+    actual: pictures[at]?.actual?.results,
+    reasons: pictures[at]?.reasons,
+  }));
+  return { ...summary, cases };
+})();
