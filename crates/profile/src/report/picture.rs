@@ -113,7 +113,8 @@ impl Picture {
     }
 }
 
-/// The largest of the triangles that show from above, and how many others there are.
+/// The triangles that show from above, and how many were left out: first those over every head,
+/// then the smallest.
 fn largest_triangles(world: &World) -> (Vec<[Vec3; 3]>, usize) {
     let mut all = Vec::new();
     for obstacle in world.obstacles.values() {
@@ -133,8 +134,12 @@ fn largest_triangles(world: &World) -> (Vec<[Vec3; 3]>, usize) {
     }
     let left_out = all.len().saturating_sub(PICTURED_TRIANGLES);
     if left_out > 0 {
-        let area = |corners: &[Vec3; 3]| normal(corners).length_squared();
-        all.select_nth_unstable_by(PICTURED_TRIANGLES, |a, b| area(b).total_cmp(&area(a)));
+        let top = Bounds::of(world.observers.values().map(|observer| observer.position)).max.z;
+        let worth = |corners: &[Vec3; 3]| match corners.iter().all(|corner| corner.z > top) {
+            true => 0.0,
+            false => normal(corners).length_squared(),
+        };
+        all.select_nth_unstable_by(PICTURED_TRIANGLES, |a, b| worth(b).total_cmp(&worth(a)));
         all.truncate(PICTURED_TRIANGLES);
     }
     (all, left_out)

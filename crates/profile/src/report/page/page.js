@@ -67,7 +67,7 @@ function describeMap() {
   byId("heat-ramp").style.background = `linear-gradient(90deg, ${[0, 0.25, 0.5, 0.75, 1].map(heatColour)})`;
   byId("map-note").textContent = [
     "Work is sight lines plus obstacle tests in a frame. Cones are those of the costliest observers in view; point at any other to see its own. Scroll to zoom, drag to pan, and move the cut to see other storeys.",
-    triangles ? `The ${count(triangles)} smallest triangles are not drawn.` : "",
+    triangles ? `${count(triangles)} small or high triangles are not drawn.` : "",
     observers < report.observers ? `A sample of ${count(observers)} observers is drawn.` : "",
   ].join(" ");
 }
