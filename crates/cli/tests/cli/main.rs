@@ -5,4 +5,5 @@ mod checking;
 mod harness;
 mod misbehaving;
 mod mock;
+mod profile;
 mod usage;
