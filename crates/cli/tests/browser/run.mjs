@@ -1,4 +1,4 @@
-// Opens the pages of `view` and `check --html` in headless Chromium, and saves screenshots.
+// Opens the pages of `view`, `check` and `profile` in headless Chromium, and saves screenshots.
 //
 // Usage: node run.mjs TICKPROOF FOLDER. `just pictures` runs it. Set CHROMIUM to name the browser.
 
@@ -32,8 +32,8 @@ function chromium(page, hash, ...args) {
 
 const screenshot = (page, name, hash = "") => chromium(page, hash, `--screenshot=${join(folder, name)}.png`);
 
-function probe(page) {
-  const script = `<script>${readFileSync(beside("probe.js"))}</script>`;
+function probe(page, file = "probe.js") {
+  const script = `<script>${readFileSync(beside(file))}</script>`;
   writeFileSync(join(folder, "probed.html"), readFileSync(join(folder, page)) + script);
   const answer = chromium("probed.html", "", "--dump-dom").match(/PROBE (\S+) END/);
   assert.ok(answer, `a script in ${page} threw`);
@@ -128,4 +128,13 @@ test("markup in a case stays text, and odd cases still open", () => {
   ];
   const page = checkAltered("odd", 0, cases);
   assert.deepEqual(page.cases.map((it) => [it.name, it.about]), cases.map((it) => [it.name, it.about ?? ""]));
+});
+
+test("a profile has its charts, and a map that answers the pointer", () => {
+  tickproof(0, "profile", "interior", "--frames", "20", "--interval", "0.1", "--sweep", "--html", "profile.html");
+  const { hover, zoomed, fitted, cut, cards } = probe("profile.html", "probe-profile.js");
+  assert.match(hover, /^Observer \d+ sees \d+/);
+  assert.deepEqual({ zoomed, fitted, cut }, { zoomed: true, fitted: true, cut: true });
+  assert.deepEqual(cards, ["Frame time", "Stages", "Funnel", "How late sightings come", "Growth", "Findings"]);
+  screenshot("profile.html", "profile");
 });
