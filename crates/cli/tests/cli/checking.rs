@@ -87,6 +87,16 @@ fn a_configuration_makes_it_one_word() {
     project.run("check --config ci/other.toml").exits(0).says("1 passed");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_configured_port_runs_in_the_folder_of_the_file() {
+    let project = Project::new();
+    for command in ["['pwd', '-P']", "['printenv', 'PWD']"] {
+        project.write("ci/other.toml", format!("command = {command}\ncases = ['../cases']"));
+        project.run("check --config ci/other.toml").exits(2).says("/ci\n");
+    }
+}
+
 #[test]
 fn cases_are_chosen_by_tier_mechanic_and_name() {
     let project = Project::new();

@@ -54,7 +54,9 @@ impl Process {
         };
         command.args(arguments).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         if let Some(directory) = directory {
-            command.current_dir(directory);
+            // Some programs, Blender among them, resolve paths against `PWD`.
+            let directory = std::path::absolute(directory).map_err(refused)?;
+            command.current_dir(&directory).env("PWD", &directory);
         }
         let mut child = family::spawn(&mut command).map_err(refused)?;
         let (stdout, stderr, log) = (child.stdout.take(), child.stderr.take(), log.clone());
