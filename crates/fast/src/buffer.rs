@@ -33,6 +33,13 @@ impl<T: Copy + Default> Buffer<T> {
         &mut self.data[self.len..end]
     }
 
+    /// Empties the list, and gives the [`room`](Self::room).
+    #[inline(always)]
+    pub(crate) fn emptied_room(&mut self, extra: usize) -> &mut [T] {
+        self.len = 0;
+        self.room(extra)
+    }
+
     #[inline(always)]
     pub(crate) fn push(&mut self, item: T) {
         self.room(1)[0] = item;

@@ -32,6 +32,7 @@ use crate::detection::{Detection, Observer, Sight, Target, Verdict};
 use crate::facings::Facings;
 use crate::lanes::*;
 use crate::roster::first_error;
+use crate::rotation::Turning;
 use crate::{Backend, Threads};
 
 /// Agents, the targets that they chase, and the obstacles that hide those.
@@ -49,6 +50,7 @@ pub struct Chase {
     /// What each agent walks toward and turns toward in this step. NaN for nothing.
     destination: Points,
     quarry: Points,
+    faces_destinations: bool,
 }
 
 #[derive(Debug, Default)]
@@ -66,7 +68,16 @@ impl Chase {
         let (facings, walkers, chasing, destination, quarry) = Default::default();
         // Under either rule set an agent chases only what it sees now.
         let perception = Detection::new(Rules::Corrected);
-        Self { rules, perception, facings, walkers, chasing, destination, quarry }
+        Self {
+            rules,
+            perception,
+            facings,
+            walkers,
+            chasing,
+            destination,
+            quarry,
+            faces_destinations: false,
+        }
     }
 
     /// Advances every agent. Each listed one heads for its destination, in this step only.
@@ -85,6 +96,9 @@ impl Chase {
         for (place, destination) in destinations.iter().enumerate() {
             let slot = slots.map_or(place, |slots| slots[place] as usize);
             self.destination.set(slot, destination.map(check::flush));
+            if self.faces_destinations && self.quarry.x[slot].is_nan() {
+                self.quarry.set(slot, self.destination.get(slot));
+            }
         }
         dispatch!(level, simd => self.walk_and_turn(simd, f64::from(dt)));
         Ok(())
@@ -103,6 +117,7 @@ impl Chase {
         let slot = self.chasing.len();
         self.facings.set(slot, yaw, turning);
         self.walkers.set(slot, self.rules, movement);
+        self.walkers.velocity.iter_mut().for_each(|axis| axis.set(slot, 0.0));
         set_or_push(&mut self.chasing, slot, None);
         Ok(())
     }
@@ -110,6 +125,31 @@ impl Chase {
     /// Changes what an agent can see. It keeps its pose, its velocity and what it has seen.
     pub fn set_sight(&mut self, id: Id, sight: Sight) -> Result<(), Error> {
         self.perception.set_sight(id, sight)
+    }
+
+    /// Changes how an agent walks, from a stroll to a run say. It keeps its velocity.
+    pub fn set_movement(&mut self, id: Id, movement: Movement) -> Result<(), Error> {
+        let slot = self.perception.observers.roster.known_slot(id)?;
+        self.walkers.set(slot, self.rules, movement.validated()?);
+        Ok(())
+    }
+
+    /// Gives an agent a yaw, and a way of turning.
+    pub fn set_facing(&mut self, id: Id, yaw: f32, turning: Turning) -> Result<(), Error> {
+        let slot = self.perception.observers.roster.known_slot(id)?;
+        self.facings.set(slot, check::signed("yaw", yaw)?, turning.validated()?);
+        Ok(())
+    }
+
+    /// Makes an agent with no target to face turn toward its order's destination, so that a patrol
+    /// looks where it walks. It is off at first, as in the rules.
+    pub fn face_destinations(&mut self, on: bool) {
+        self.faces_destinations = on;
+    }
+
+    /// Builds the hierarchy over the obstacles now, on a loading screen say, and not in the next step.
+    pub fn prepare(&mut self) {
+        self.perception.prepare();
     }
 
     /// Puts agents somewhere else, after the game's own physics has had its say for instance.
@@ -267,7 +307,6 @@ fn forward<R: Real>(yaw: R) -> (R, R) {
 
 impl Walkers {
     fn set(&mut self, slot: usize, rules: Rules, movement: Movement) {
-        self.velocity.iter_mut().for_each(|axis| axis.set(slot, 0.0));
         self.speed.set(slot, movement.move_speed);
         self.stop_radius.set(slot, movement.stop_radius);
         let smoothing = f64::from(movement.smoothing);

@@ -159,6 +159,14 @@ impl Points {
         Vec3::new(self.x[slot], self.y[slot], self.z[slot])
     }
 
+    /// Like [`get`](Self::get), but with one bounds check, for loops.
+    #[inline(always)]
+    pub(crate) fn reader(&self) -> impl Fn(usize) -> Vec3 {
+        let x = self.x.as_slice();
+        let (y, z) = (&self.y.as_slice()[..x.len()], &self.z.as_slice()[..x.len()]);
+        move |slot| Vec3::new(x[slot], y[slot], z[slot])
+    }
+
     /// Writes an entry, which may be the one just past the end.
     #[inline]
     pub(crate) fn set(&mut self, slot: usize, point: Vec3) {

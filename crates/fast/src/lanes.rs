@@ -1,7 +1,7 @@
 //! Small pieces that the kernels share, over the CPU's own vector width.
 //!
 //! Everything that touches a vector is `#[inline(always)]`, closures too: code gets a backend's
-//! instructions only by being inlined into the function that `dispatch!` or `vectorize` made.
+//! instructions only by being inlined into the function that `dispatch!` or `apart!` made.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -20,6 +20,24 @@ pub(crate) const ROUNDING: f32 = f32::EPSILON / 2.0;
 
 /// 2⁻⁹⁰: under any difference of two stored values, and over any error from underflow.
 pub(crate) const TINY: f32 = 1.0 / (1u128 << 90) as f32;
+
+/// Compiles vector code as a function of its own, which keeps the registers of a hot loop for that
+/// loop, and a rare path out of the way.
+macro_rules! apart {
+    ($simd:expr, $body:expr) => {
+        $crate::lanes::out_of_line(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use apart;
+
+#[inline(never)]
+pub(crate) fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
+    simd.vectorize(body)
+}
 
 /// How many f32 lanes a vector has.
 #[inline(always)]

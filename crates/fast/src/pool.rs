@@ -36,7 +36,7 @@ type Reset<T> = Box<dyn FnMut(&mut T) + Send + Sync>;
 /// Under `corrected` rules a released object's handle is stale, until its slot has been used
 /// 2³¹ more times. Under `classic` rules it reaches whoever has the slot now.
 pub struct Pool<T> {
-    /// The bits of a generation that a handle must match: all, or only the one for being active.
+    /// The bits of a generation that a handle must match: all, or none.
     compared: u32,
     objects: Vec<T>,
     /// Counts acquires and releases, so it is odd while the object is active.
@@ -50,7 +50,7 @@ impl<T> Pool<T> {
     /// A pool of inactive objects, each made from its slot number.
     pub fn new(rules: Rules, capacity: usize, make: impl FnMut(usize) -> T) -> Result<Self, Error> {
         Ok(Self {
-            compared: if rules == Rules::Classic { 1 } else { u32::MAX },
+            compared: if rules == Rules::Classic { 0 } else { u32::MAX },
             objects: (0..check::capacity("capacity", capacity, 0)?).map(make).collect(),
             generations: vec![0; capacity],
             inactive: Vacancies::all(capacity),
@@ -149,7 +149,8 @@ impl<T> Pool<T> {
     #[inline]
     fn slot_of(&self, handle: Handle) -> Option<usize> {
         let generation = *self.generations.get(handle.slot())?;
-        ((generation ^ (handle.generation() | 1)) & self.compared == 0).then_some(handle.slot())
+        let matches = (generation ^ handle.generation()) & self.compared == 0;
+        (matches && generation % 2 == 1).then_some(handle.slot())
     }
 
     #[inline]

@@ -65,6 +65,8 @@ pub struct Projectiles {
     obstacles: Obstacles,
     /// Counts the steps before which an obstacle changed.
     version: u64,
+    /// What has changed since the last step.
+    change: Change,
     flights: Flights,
     /// The bullets before this have been cast.
     cast: usize,
@@ -107,6 +109,7 @@ impl Projectiles {
             backend: Backend::best(),
             obstacles: Obstacles::new(),
             version: 0,
+            change: Change::Nothing,
             flights: Flights::with_capacity(capacity),
             cast: 0,
             walker: Walker::default(),
@@ -133,7 +136,8 @@ impl Projectiles {
     /// Moves every bullet, those just fired included.
     pub fn step(&mut self, dt: f32) -> Result<&Outcome, Error> {
         let dt = f64::from(check::dt(dt)?);
-        let change = self.obstacles.prepare();
+        self.prepare();
+        let change = std::mem::replace(&mut self.change, Change::Nothing);
         self.version += u64::from(change != Change::Nothing);
         self.outcome.hits.clear();
         self.outcome.expired.clear();
@@ -148,6 +152,16 @@ impl Projectiles {
         });
         self.cast = self.in_flight();
         Ok(&self.outcome)
+    }
+
+    /// What the last step gave.
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
+    }
+
+    /// Builds the hierarchy over the obstacles now, on a loading screen say, and not in the next step.
+    pub fn prepare(&mut self) {
+        self.change = self.change.max(self.obstacles.prepare());
     }
 
     /// The bullets in flight and where they are. Their order is repeatable, but means nothing.
@@ -258,9 +272,9 @@ impl Projectiles {
             store_point(self.flights.at(bullet, f64::from(self.flights.courses[bullet].range)));
         let length = (to.as_dvec3() - from.as_dvec3()).length();
         let path = Segment { from, to, length, start: self.flights.flown[bullet], end };
-        simd.vectorize(
-            #[inline(always)]
-            || self.walker.first_crossing(simd, &self.obstacles, only_loose, &path, |_, _| true),
+        apart!(
+            simd,
+            self.walker.first_crossing(simd, &self.obstacles, only_loose, &path, |_, _| true)
         )
     }
 }

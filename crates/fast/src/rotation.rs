@@ -52,6 +52,11 @@ impl Rotation {
         Ok(())
     }
 
+    /// Changes how an agent turns, keeping its yaw.
+    pub fn set_turning(&mut self, id: Id, turning: Turning) -> Result<(), Error> {
+        self.set_agent(id, self.yaw(id).ok_or(Error::UnknownId(id))?, turning)
+    }
+
     /// Removes an agent. An unknown id is ignored.
     pub fn remove(&mut self, id: Id) {
         if let Some(slot) = self.roster.remove(id) {

@@ -110,6 +110,11 @@ impl Spawner {
         Ok(&self.spawned)
     }
 
+    /// What the last step spawned. Before the first, that is every object.
+    pub fn spawned(&self) -> &[Spawned] {
+        &self.spawned
+    }
+
     /// Deactivates the newest object on a point, and says whether there was one.
     pub fn hit(&mut self, point: usize) -> Result<bool, Error> {
         let newest = self.newest[check::index("hit", point, self.poses.len())?];

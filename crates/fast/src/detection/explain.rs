@@ -1,7 +1,7 @@
 //! Why one observer does not see one target.
 
 use fearless_simd::dispatch;
-use glam::Vec3;
+
 use tickproof_math::store_point;
 use tickproof_spec::detection::Verdict;
 use tickproof_spec::{Error, Id, Layers};
@@ -38,7 +38,7 @@ impl Detection {
         let counts = |id: Id, layers: Layers| {
             id != observer && id != target && layers.intersects(sight.blocked_by)
         };
-        let offsets = self.targets.samples.get(&target).map_or(&[Vec3::ZERO][..], Vec::as_slice);
+        let offsets = self.targets.offsets(target);
         let (mut visible, mut first_reason) = (0, None);
         for offset in offsets {
             let to = view.looked_at(store_point(position.as_dvec3() + offset.as_dvec3()));

@@ -1,5 +1,7 @@
 //! What one thread writes in one pass: each kind of list, observer after observer.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use tickproof_spec::Id;
 
@@ -83,27 +85,25 @@ impl Lists {
         self.has_in_area = has_in_area;
     }
 
-    /// Gives an observer all that has been written since the last entry.
+    /// Gives an observer the `seen`, `in_area` and `partial` written since the last entry.
     #[inline(always)]
-    pub(super) fn close_entry(&mut self, slot: u32, rays: u32, tests: u32) {
-        let longest = self.seen.len
-            | self.lost.len
-            | self.in_area.len
-            | self.memories.len
-            | self.forgotten.len;
-        assert!(u32::try_from(longest).is_ok(), "a thread's results hold more than 2³² ids");
-        self.entries.push(Entry {
-            slot,
-            rays,
-            tests,
-            seen: self.seen.len as u32,
-            gained: self.gained.len as u32,
-            lost: self.lost.len as u32,
-            in_area: self.in_area.len as u32,
-            partial: self.partial.len as u32,
-            memories: self.memories.len as u32,
-            forgotten: self.forgotten.len as u32,
-        });
+    pub(super) fn open_entry(&mut self, slot: u32, rays: u32, tests: u32) {
+        let [seen, in_area, partial] = ends([self.seen.len, self.in_area.len, self.partial.len]);
+        self.entries.push(Entry { slot, rays, tests, seen, in_area, partial, ..Entry::default() });
+    }
+
+    /// Gives it the other lists written since the entry before was closed.
+    #[inline(always)]
+    pub(super) fn close_entry(&mut self, entry: usize) {
+        let Entry { gained, lost, memories, forgotten, .. } = &mut self.entries.data[entry];
+        [*gained, *lost, *memories, *forgotten] =
+            ends([self.gained.len, self.lost.len, self.memories.len, self.forgotten.len]);
+    }
+
+    /// Where an open entry's `seen` is, its [`END`] aside.
+    #[inline(always)]
+    pub(super) fn seen_range(&self, entry: usize) -> Range<usize> {
+        self.entries.data[entry - 1].seen as usize..self.entries.data[entry].seen as usize - 1
     }
 
     #[inline(always)]
@@ -117,6 +117,13 @@ impl Lists {
         let others = self.entries.bytes() + self.partial.bytes() + self.memories.bytes();
         ids.map(Buffer::bytes).iter().sum::<usize>() + others
     }
+}
+
+#[inline(always)]
+fn ends<const N: usize>(lengths: [usize; N]) -> [u32; N] {
+    let longest = lengths.iter().fold(0, |all, length| all | length);
+    assert!(u32::try_from(longest).is_ok(), "a thread's results hold more than 2³² ids");
+    lengths.map(|length| length as u32)
 }
 
 /// One observer's lists.

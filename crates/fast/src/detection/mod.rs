@@ -37,6 +37,7 @@ mod report;
 mod scan;
 mod schedule;
 mod settle;
+mod shortlist;
 mod sort;
 mod targets;
 mod worker;
@@ -135,8 +136,23 @@ impl Detection {
 
     /// Removes an entity's observer, target and obstacle. An unknown id is ignored.
     pub fn remove(&mut self, id: Id) {
+        self.remove_observer(id);
+        self.remove_target(id);
+        self.remove_obstacle(id);
+    }
+
+    /// Removes only an entity's observer, with what it had seen. An unknown id is ignored.
+    pub fn remove_observer(&mut self, id: Id) {
         self.observers.remove(id);
+    }
+
+    /// Removes only an entity's target, which those who saw it lose. An unknown id is ignored.
+    pub fn remove_target(&mut self, id: Id) {
         self.targets.remove(id);
+    }
+
+    /// Removes only an entity's obstacle. An unknown id is ignored.
+    pub fn remove_obstacle(&mut self, id: Id) {
         self.obstacles.remove(id);
     }
 

@@ -23,6 +23,8 @@ pub(crate) struct Observers {
     pub(crate) forward: Points,
     /// [`Optics::reach_squared`] again, for kernels whose lanes are observers.
     pub(super) reach_squared: Column<f32>,
+    /// The [`Cone::signed_square`] outside which it sees nothing, for the same kernels.
+    pub(super) cone: Column<f32>,
     pub(super) optics: Vec<Optics>,
     pub(crate) sights: Vec<Sight>,
     /// Waiting for a check that an interval or a budget has put off.
@@ -61,7 +63,7 @@ pub(super) struct Optics {
     /// Nothing further from the eye than this is in the area.
     pub(super) reach: f32,
     pub(super) reach_squared: f32,
-    /// A squared distance under this is surely in the area, if it is a plain sphere.
+    /// A squared distance under this is surely in a plain area. Any other is tested later.
     pub(super) surely_in_range: f32,
     pub(super) cone: Cone,
     pub(super) close_radius: f32,
@@ -99,7 +101,7 @@ impl Cone {
 }
 
 impl Optics {
-    fn new(id: Id, sight: &Sight) -> Self {
+    pub(super) fn new(id: Id, sight: &Sight) -> Self {
         let radius = match &sight.area {
             Area::Sphere { range } => *range,
             Area::Box { half_extents } => half_extents.length(),
@@ -108,11 +110,16 @@ impl Optics {
         let reach = radius.max(sight.lose_range) + sight.offset.length();
         let reach = reach * (1.0 + 16.0 * ROUNDING) + MIN_MAGNITUDE;
         let is_sphere = matches!(sight.area, Area::Sphere { .. });
+        let is_plain = is_sphere && sight.offset == Vec3::ZERO && sight.lose_range <= radius;
         Self {
             id,
             reach,
             reach_squared: reach * reach * (1.0 + SQUARE_ERROR),
-            surely_in_range: radius * radius * (1.0 - SQUARE_ERROR) - SQUARE_UNDERFLOW,
+            surely_in_range: if is_plain {
+                radius * radius * (1.0 - SQUARE_ERROR) - SQUARE_UNDERFLOW
+            } else {
+                f32::INFINITY
+            },
             cone: Cone::new(sight.fov),
             close_radius: sight.close_radius,
             looks_for: sight.looks_for,
@@ -121,7 +128,7 @@ impl Optics {
             interval: sight.interval,
             watching: sight.watching,
             planar: sight.planar,
-            is_plain: is_sphere && sight.offset == Vec3::ZERO && sight.lose_range <= radius,
+            is_plain,
         }
     }
 }
@@ -141,6 +148,8 @@ impl Observers {
         self.position.set(slot, observer.position);
         self.forward.set(slot, observer.forward);
         self.reach_squared.set(slot, optics.reach_squared);
+        let is_exact = !optics.planar && optics.close_radius == 0.0;
+        self.cone.set(slot, if is_exact { optics.cone } else { Cone::ALL_ROUND }.signed_square);
         set_or_push(&mut self.optics, slot, optics);
         set_or_push(&mut self.sights, slot, observer.sight);
     }
@@ -152,6 +161,7 @@ impl Observers {
         self.position.swap_remove(slot);
         self.forward.swap_remove(slot);
         self.reach_squared.swap_remove(slot);
+        self.cone.swap_remove(slot);
         self.due.swap_remove(slot, last);
         self.busy.swap_remove(slot, last);
         self.places.swap_remove(slot);
@@ -199,12 +209,12 @@ impl Observers {
     /// An observer's part of `lists`, which must be the last pass's.
     #[inline(always)]
     pub(super) fn record<'a>(&self, slot: usize, lists: &'a [Lists]) -> Record<'a> {
-        let [which, entry] = if self.busy.get(slot) { self.places[slot] } else { [0; 2] };
+        let [which, entry] = self.places[slot].map(|index| index * u32::from(self.busy.get(slot)));
         lists[which as usize].record(entry as usize)
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let poses = self.position.bytes() + self.forward.bytes() + self.reach_squared.bytes();
+        let poses = self.position.bytes() + self.forward.bytes() + 2 * self.cone.bytes();
         let sights = bytes(&self.optics) + bytes(&self.sights);
         self.roster.bytes() + poses + sights + bytes(&self.places) + self.clusters.bytes()
     }

@@ -6,18 +6,16 @@ use std::time::Instant;
 use fearless_simd::dispatch;
 use tickproof_spec::Rules;
 
+use super::Detection;
 use super::lists::{Lists, Record};
-use super::observers::Observers;
+use super::observers::{Observers, Optics};
 use super::report::StageTimes;
+use super::shortlist::{FEW_TARGETS, keep_facing, shortlist};
 use super::targets::Targets;
 use super::worker::{Worker, lap};
-use super::{Detection, scan};
 use crate::column::Flags;
 use crate::lanes::*;
 use crate::obstacles::Obstacles;
-
-/// The most targets that are ever simply tested against every observer.
-pub(super) const FEW_TARGETS: usize = 4 * BLOCK;
 
 /// How many groups of observers a thread takes at a time.
 const GROUPS_PER_TURN: usize = 4;
@@ -32,7 +30,7 @@ pub(super) struct Frame<'a> {
     pub(super) observers: &'a Observers,
     pub(super) targets: &'a Targets,
     pub(super) obstacles: &'a Obstacles,
-    last_lists: &'a [Lists],
+    pub(super) last_lists: &'a [Lists],
     /// Who checks, if not everyone who is watching.
     chosen: Option<&'a Flags>,
     pub(super) tracks_area: bool,
@@ -46,8 +44,8 @@ pub(super) struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     #[inline(always)]
-    pub(super) fn checks(&self, slot: usize) -> bool {
-        self.chosen.map_or(self.observers.optics[slot].watching, |chosen| chosen.get(slot))
+    pub(super) fn checks(&self, slot: usize, optics: &Optics) -> bool {
+        self.chosen.map_or(optics.watching, |chosen| chosen.get(slot))
     }
 
     /// An observer's lists from the last pass.
@@ -59,7 +57,7 @@ impl<'a> Frame<'a> {
 
 impl Detection {
     pub(super) fn run_pass(&mut self, before: f64) {
-        let level = self.backend.level;
+        let (level, looks_all_round) = (self.backend.level, self.looks_all_round());
         let (mut clock, mut times) = (self.times_stages.then(Instant::now), StageTimes::default());
         self.obstacles.prepare();
         let (by_neighbours, scheduled) = dispatch!(level, simd => {
@@ -84,7 +82,7 @@ impl Detection {
             last_lists: &self.lists,
             chosen: None,
             tracks_area: self.tracks_area,
-            looks_all_round: self.rules == Rules::Classic || !self.targets.samples.is_empty(),
+            looks_all_round,
             times_stages: self.times_stages,
             before,
             now: self.time,
@@ -134,13 +132,20 @@ impl Detection {
         self.stage_times = times;
     }
 
+    fn looks_all_round(&self) -> bool {
+        self.rules == Rules::Classic || !self.targets.samples.is_empty()
+    }
+
     /// Gives whether observers go in groups of neighbours, and not from the shortlist.
     #[inline(always)]
     fn index<S: Simd>(&mut self, simd: S) -> bool {
         let reach = self.observers.typical_reach();
         let sorted_targets = self.targets.index(simd, reach);
         if self.targets.roster.len() <= FEW_TARGETS * width::<S>() / BLOCK {
-            scan::shortlist(simd, &self.observers, &self.targets, &mut self.shortlist);
+            shortlist(simd, &self.observers, &self.targets, &mut self.shortlist);
+            if !self.tracks_area && !self.looks_all_round() {
+                keep_facing(simd, &self.observers, &self.targets, &mut self.shortlist);
+            }
             return false;
         }
         let Observers { clusters, position, .. } = &mut self.observers;

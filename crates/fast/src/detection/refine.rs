@@ -1,6 +1,8 @@
 //! Decides what the broad phase could not: doubtful lanes, and areas that are not plain spheres.
 //!
-//! Each step filters the rays from `start` on, in place.
+//! Each step filters one observer's range of the rays in place, and gives the range that is left.
+
+use std::ops::Range;
 
 use glam::Vec3;
 use tickproof_math::store_point;
@@ -10,9 +12,8 @@ use tickproof_spec::detection::{Area, Sight};
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
 use super::observers::{Observers, SQUARE_ERROR, SQUARE_UNDERFLOW};
-use super::scan::{ConeFilter, Eye};
-use super::targets::Targets;
-use crate::buffer::Buffer;
+use super::pass::Frame;
+use super::scan::Eye;
 use crate::lanes::*;
 use crate::obstacles::Rays;
 
@@ -24,15 +25,15 @@ pub(super) fn keep_in_area<S: Simd>(
     eye: &Eye,
     held: &[Id],
     rays: &mut Rays,
-    start: usize,
-) {
+    range: Range<usize>,
+) -> Range<usize> {
     let slot = eye.slot as usize;
     let sight = &observers.sights[slot];
     let is_centred_sphere = matches!(sight.area, Area::Sphere { .. }) && sight.offset == Vec3::ZERO;
     let axes = (!is_centred_sphere).then(|| own_axes(eye.ahead, observers.forward.get(slot)));
     let offset = if sight.planar { sight.offset.with_z(0.0) } else { sight.offset };
 
-    let total = std::mem::replace(&mut rays.len, start) - start;
+    let (start, total, mut kept) = (range.start, range.len(), range.start);
     for at in vectors(simd, total) {
         let (ends, ids) =
             (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
@@ -58,8 +59,9 @@ pub(super) fn keep_in_area<S: Simd>(
             keep |= in_lose_range
                 .decide(held, |lane| precisely(lane, |view, end| view.in_lose_range(end)));
         }
-        move_back(simd, rays, start + at, ends, ids, keep);
+        kept += move_back(simd, rays, kept, ends, ids, keep);
     }
+    start..kept
 }
 
 /// Keeps the points in the cone. Those within the close radius are kept too, if `by_closeness`,
@@ -71,20 +73,18 @@ pub(super) fn keep_in_cone<S: Simd>(
     eye: &Eye,
     by_closeness: bool,
     rays: &mut Rays,
-    start: usize,
-) {
+    range: Range<usize>,
+) -> Range<usize> {
     let slot = eye.slot as usize;
-    let optics = &observers.optics[slot];
-    let (origin, filter) =
-        (Triple::splat(simd, eye.position), ConeFilter::new(simd, eye, optics.cone));
+    let (optics, origin) = (&eye.optics, Triple::splat(simd, eye.position));
 
-    let total = std::mem::replace(&mut rays.len, start) - start;
+    let (start, total, mut kept) = (range.start, range.len(), range.start);
     for at in vectors(simd, total) {
         let (mut ends, ids) =
             (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
         let to_point = ends - origin;
         let squared = to_point.dot(to_point);
-        let (sure, maybe) = filter.test(to_point, squared);
+        let (sure, maybe) = eye.in_cone(simd, optics.cone, to_point, squared);
         let in_cone = Filtered::new::<S>(sure | to_point.abs().largest().simd_eq(0.0), maybe);
 
         let asked = first_lanes(simd, total - at).to_bitmask();
@@ -98,33 +98,31 @@ pub(super) fn keep_in_cone<S: Simd>(
             ends = origin.only_in(S::mask32s::from_bitmask(simd, close), ends);
             keep |= close;
         }
-        move_back(simd, rays, start + at, ends, ids, keep);
+        kept += move_back(simd, rays, kept, ends, ids, keep);
     }
+    start..kept
 }
 
-/// Replaces each target by its sample points. All of a close target's are put at the eye.
+/// Appends each target's sample points, and gives where they are. All of a close target's are put
+/// at the eye.
 #[inline(never)]
 pub(super) fn spread_samples(
-    view: &View,
+    frame: &Frame,
     eye: &Eye,
-    targets: &Targets,
-    spare: &mut Buffer<(Vec3, Id)>,
     rays: &mut Rays,
-    start: usize,
-) {
-    spare.len = 0;
-    for ray in start..std::mem::replace(&mut rays.len, start) {
-        spare.push((rays.end(ray), rays.ids[ray]));
-    }
-    for &(position, id) in spare.iter() {
-        let offsets = targets.samples.get(&id).map_or(&[Vec3::ZERO][..], Vec::as_slice);
-        let close = view.is_close(position);
+    targets: Range<usize>,
+) -> Range<usize> {
+    let (view, start) = (frame.observers.view(eye.slot as usize), rays.len);
+    for target in targets {
+        let (position, id) = (rays.end(target), rays.ids[target]);
+        let (offsets, close) = (frame.targets.offsets(id), view.is_close(position));
         rays.reserve(offsets.len());
         for offset in offsets {
             let point = view.looked_at(store_point(position.as_dvec3() + offset.as_dvec3()));
             rays.push(if close { eye.position } else { point }, id);
         }
     }
+    start..rays.len
 }
 
 #[cold]
@@ -138,19 +136,24 @@ fn decide_precisely(
     test(&observers.view(slot), point)
 }
 
-/// Appends the lanes in `keep` of the vector just read from `read`. The write is a whole vector,
-/// but starts no later than `read`, so it spoils nothing that is still to be read.
+/// Writes the lanes in `keep` at `to`, and gives how many they are. The rays after those stay as
+/// they are, since they may be the next observer's.
 #[inline(always)]
 fn move_back<S: Simd>(
     simd: S,
     rays: &mut Rays,
-    read: usize,
+    to: usize,
     ends: Triple<S>,
     ids: S::u32s,
     keep: u64,
-) {
-    debug_assert!(rays.len <= read);
-    rays.append(ends, ids, S::mask32s::from_bitmask(simd, keep));
+) -> usize {
+    let (count, keep) = (keep.count_ones() as usize, S::mask32s::from_bitmask(simd, keep));
+    let written = first_lanes(simd, count);
+    ends.compress(keep)
+        .only_in(written, Triple::load(simd, &rays.ends, to))
+        .put(&mut rays.ends, to);
+    put(written.select(ids.compress(keep), words(simd, &rays.ids, to)), &mut rays.ids, to);
+    count
 }
 
 #[inline(always)]

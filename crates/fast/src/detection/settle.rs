@@ -5,6 +5,7 @@ use tickproof_spec::{Id, Rules};
 
 use super::lists::{END, Lists, Memory, Record};
 use super::pass::Frame;
+
 use super::sort::sort_into;
 use crate::buffer::Buffer;
 use crate::lanes::*;
@@ -35,44 +36,28 @@ impl Settler {
         held(frame, frame.record(slot), &mut self.held)
     }
 
-    /// Appends an observer's lists, and says whether any of them has anything in it.
+    /// Appends an observer's `seen`, `in_area` and `partial`.
     #[inline(always)]
-    pub(super) fn settle<S: Simd>(
+    pub(super) fn write_seen<S: Simd>(
         &mut self,
         simd: S,
         frame: &Frame,
         slot: usize,
         findings: Findings,
         lists: &mut Lists,
-    ) -> bool {
-        let last = frame.record(slot);
-        let (seen, gained, lost) = (lists.seen.len, lists.gained.len, lists.lost.len);
-        let has_area = findings.in_area.1 > 0;
+    ) {
         if findings.checks && !frame.looks_all_round && !frame.tracks_area {
             let (found, count) = findings.found;
             sort_into(simd, found, count, lists.seen.room(count + 1));
             lists.seen.len += count + 1;
         } else {
-            simd.vectorize(
-                #[inline(always)]
-                || self.write_seen(simd, frame, slot, findings, lists),
-            );
+            apart!(simd, self.write_seen_in_general(simd, frame, slot, findings, lists));
         }
-        let (now, before) = (lists.seen.len - seen - 1, last.seen().len());
-        let (gained_room, lost_room) = (lists.gained.room(now), lists.lost.room(before));
-        let [gains, losses] =
-            compare(simd, &lists.seen.data[seen..], last.seen_and_beyond(), gained_room, lost_room);
-        (lists.gained.len, lists.lost.len) = (gained + gains, lost + losses);
-
-        if let Some(seconds) = frame.observers.optics[slot].memory {
-            remember(frame, last.memories(), f64::from(seconds), (gained, lost), lists);
-        }
-        (now > 0) | has_area | last.carries_on()
     }
 
-    /// The general case: sample points to count, and old sightings that may stand.
+    /// With sample points to count, and old sightings that may stand.
     #[inline(always)]
-    fn write_seen<S: Simd>(
+    fn write_seen_in_general<S: Simd>(
         &mut self,
         simd: S,
         frame: &Frame,
@@ -130,6 +115,34 @@ impl Settler {
     }
 }
 
+/// Appends what an observer gained, lost, remembers and forgot, and closes its entry.
+#[inline(always)]
+pub(super) fn write_changes<S: Simd>(
+    simd: S,
+    frame: &Frame,
+    last: Record,
+    memory: Option<f32>,
+    entry: usize,
+    lists: &mut Lists,
+) {
+    let seen = lists.seen_range(entry);
+    let (gained, lost) = (lists.gained.len, lists.lost.len);
+    let (gained_room, lost_room) =
+        (lists.gained.room(seen.len()), lists.lost.room(last.seen().len()));
+    let [gains, losses] = compare(
+        simd,
+        &lists.seen.data[seen.start..],
+        last.seen_and_beyond(),
+        gained_room,
+        lost_room,
+    );
+    (lists.gained.len, lists.lost.len) = (gained + gains, lost + losses);
+    if let Some(seconds) = memory {
+        remember(frame, last.memories(), f64::from(seconds), (gained, lost), lists);
+    }
+    lists.close_entry(entry);
+}
+
 #[inline(always)]
 fn held<'a>(frame: &Frame, last: Record<'a>, spare: &'a mut Buffer<Id>) -> &'a [Id] {
     let removed = &frame.targets.removed;
@@ -152,7 +165,7 @@ fn count_samples(
     while read < total {
         let id = ids.data[read];
         let visible = ids.data[read..total].iter().take_while(|&&other| other == id).count();
-        let share = visible as f32 / frame.targets.samples.get(&id).map_or(1, Vec::len) as f32;
+        let share = visible as f32 / frame.targets.offsets(id).len() as f32;
         if share >= threshold {
             ids.push(id);
             if share < 1.0 {

@@ -20,10 +20,7 @@ pub(super) fn sort_into<S: Simd>(simd: S, from: &[u32], count: usize, to: &mut [
         to[..count].copy_from_slice(&from[..count]);
         to[..count].sort_unstable();
     } else {
-        simd.vectorize(
-            #[inline(always)]
-            || sort_vectors(simd, from, count, to),
-        );
+        apart!(simd, sort_vectors(simd, from, count, to));
     }
     to[count] = END;
 }

@@ -81,6 +81,12 @@ impl Targets {
         Ok(())
     }
 
+    /// The offsets of the points of a target that are looked at.
+    #[inline]
+    pub(super) fn offsets(&self, id: Id) -> &[Vec3] {
+        self.samples.get(&id).map_or(&[Vec3::ZERO], Vec::as_slice)
+    }
+
     /// Where a target that the last pass knew was in that pass.
     #[inline]
     pub(super) fn last_position(&self, id: Id) -> Vec3 {

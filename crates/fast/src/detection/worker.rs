@@ -1,6 +1,7 @@
 //! Takes a group of observers through a pass, stage by stage.
 //!
-//! Neighbours see much the same targets and obstacles, so each tree is cut once for the group.
+//! Neighbours see much the same targets, so the tree is cut once for the group. Each stage is done
+//! for the whole group before the next, so that its loops never wait on the stage before.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -9,37 +10,37 @@ use glam::Vec3;
 use tickproof_spec::{Id, Rules};
 
 use super::lists::Lists;
-use super::observers::Cone;
+use super::observers::{Cone, Optics, SQUARE_ERROR};
 use super::pass::Frame;
 use super::refine;
 use super::report::StageTimes;
-use super::scan::{Eye, Scanner};
-use super::settle::{Findings, Settler};
+use super::scan::{Eye, Scanned, Scanner};
+use super::settle::{self, Findings, Settler};
 use crate::buffer::Buffer;
 use crate::lanes::*;
-use crate::obstacles::{Fan, PACKET, Rays, Tracer};
-use crate::tree::{Bounds, Cut, Cutter};
+use crate::obstacles::{FANS, Rays, Tracer, Viewer};
+use crate::tree::{Bounds, Cut, Cutter, Link};
 
-/// Rays wait to be traced together until there are this many, which still fit the L2 cache.
-const ENOUGH_RAYS: usize = 4096;
+/// Observers wait for the later stages until they have this many leaves of targets to look at.
+const ENOUGH_LEAVES: usize = 1024;
 
 /// One thread's room to work in.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Worker {
+    eyes: [Eye; BLOCK],
+    looks: [Look; BLOCK],
     cutter: Cutter,
     near_targets: Cut,
-    near_obstacles: Cut,
     scanner: Scanner,
     tracer: Tracer,
     settler: Settler,
     rays: Rays,
+    /// Where each fan's rays start, how many it has, and whose they are.
+    fans: Buffer<[u32; 3]>,
     /// The ids at the ends of the clear rays, unsorted.
     found: Buffer<Id>,
     /// The ids in the areas, unsorted, where they are needed.
     in_area: Buffer<Id>,
-    unsampled: Buffer<(Vec3, Id)>,
-    looks: [Look; BLOCK],
-    look_count: usize,
     clock: Option<Instant>,
     pub(super) times: StageTimes,
 }
@@ -47,12 +48,45 @@ pub(super) struct Worker {
 /// One observer's parts of the worker's buffers.
 #[derive(Clone, Debug, Default)]
 struct Look {
-    eye: Eye,
     checks: bool,
+
     rays: Range<usize>,
     in_area: Range<usize>,
-    found: Range<usize>,
+    /// Where its `found` ids start, and how many there are.
+    found: (usize, usize),
     tests: u32,
+}
+
+impl Default for Worker {
+    fn default() -> Self {
+        let (optics, zero) = (Optics::new(0, &Default::default()), Vec3::ZERO);
+        let eye = Eye {
+            optics,
+            slot: 0,
+            position: zero,
+            ahead: zero,
+            scanned: optics.cone,
+            planar: 0,
+            maybe_close: 0.0,
+        };
+        let (looks, cutter, near_targets, scanner, tracer, settler) = Default::default();
+        let (rays, fans, found, in_area, clock, times) = Default::default();
+        Self {
+            eyes: [eye; BLOCK],
+            looks,
+            cutter,
+            near_targets,
+            scanner,
+            tracer,
+            settler,
+            rays,
+            fans,
+            found,
+            in_area,
+            clock,
+            times,
+        }
+    }
 }
 
 impl Worker {
@@ -74,36 +108,38 @@ impl Worker {
         are_neighbours: bool,
         lists: &mut Lists,
     ) {
-        let (mut eyes, mut reach) = ([Eye::default(); BLOCK], Bounds::EMPTY);
-        for (eye, &slot) in eyes.iter_mut().zip(slots) {
-            *eye = Eye::of(frame.observers, slot as usize);
-            if are_neighbours && (frame.checks(slot as usize) || frame.tracks_area) {
-                reach = reach.union(eye.bounds(&frame.observers.optics[slot as usize]));
-            }
-        }
+        let all_round = frame.tracks_area || frame.looks_all_round;
+        self.gather(frame, slots, all_round);
+        let scans = |look: &Look| look.checks || frame.tracks_area;
         if are_neighbours {
-            let children = |link: crate::tree::Link| &frame.targets.nodes[link.index()];
+            let scanning =
+                self.eyes[..slots.len()].iter().zip(&self.looks).filter(|(_, look)| scans(look));
+            let reach = scanning.fold(Bounds::EMPTY, |all, (eye, _)| all.union(eye.bounds()));
+            let children = |link: Link| &frame.targets.nodes[link.index()];
             self.cutter.cut(simd, frame.targets.root(), children, reach, &mut self.near_targets);
         }
 
-        let mut eyes = &eyes[..slots.len()];
-        while !eyes.is_empty() {
-            (self.rays.len, self.found.len, self.in_area.len, self.look_count) = (0, 0, 0, 0);
-            while let Some((eye, rest)) = eyes.split_first().filter(|_| self.rays.len < ENOUGH_RAYS)
-            {
-                self.look(simd, frame, eye);
-                eyes = rest;
+        let mut batch = 0..0;
+        while batch.end < slots.len() {
+            batch.start = batch.end;
+            while batch.end < slots.len() && self.scanner.planned() < ENOUGH_LEAVES {
+                if scans(&self.looks[batch.end]) {
+                    self.scanner.plan(
+                        simd,
+                        frame.targets,
+                        &self.near_targets,
+                        &self.eyes[batch.end],
+                        batch.end,
+                    );
+                }
+                batch.end += 1;
             }
+            let scanned = self.scan(simd, frame);
+            self.divide(simd, frame, &scanned, batch.clone(), all_round);
             lap(&mut self.clock, &mut self.times.broad_phase);
-            simd.vectorize(
-                #[inline(always)]
-                || self.trace(simd, frame, are_neighbours),
-            );
+            apart!(simd, self.trace(simd, frame, batch.clone(), are_neighbours));
             lap(&mut self.clock, &mut self.times.rays);
-            simd.vectorize(
-                #[inline(always)]
-                || self.write(simd, frame, lists),
-            );
+            apart!(simd, self.write(simd, frame, batch.clone(), lists));
             lap(&mut self.clock, &mut self.times.lists);
         }
     }
@@ -111,191 +147,188 @@ impl Worker {
     /// How many targets are in an observer's area. Valid after [`begin`](Self::begin).
     #[inline(always)]
     pub(super) fn count_in_area<S: Simd>(&mut self, simd: S, frame: &Frame, slot: usize) -> usize {
-        self.rays.len = 0;
-        self.find_in_area(simd, frame, &Eye::of(frame.observers, slot));
-        self.rays.len
+        self.gather(frame, &[slot as u32], true);
+        self.scanner.plan(simd, frame.targets, &self.near_targets, &self.eyes[0], 0);
+        self.scan(simd, frame);
+        self.keep_in_area(simd, frame, 0, 0..self.rays.len).len()
     }
 
-    /// Finds an observer's rays, and keeps it for the later stages if they have anything to do.
+    /// Slots are scattered, so the first two loops are kept short: their cache misses overlap.
     #[inline(always)]
-    fn look<S: Simd>(&mut self, simd: S, frame: &Frame, eye: &Eye) {
-        let slot = eye.slot as usize;
-        let optics = &frame.observers.optics[slot];
-        let (first_ray, first_in_area, checks) =
-            (self.rays.len, self.in_area.len, frame.checks(slot));
-        if frame.tracks_area || (checks && frame.looks_all_round) {
-            simd.vectorize(
-                #[inline(always)]
-                || self.look_all_round(simd, frame, eye, checks),
-            );
-        } else if checks {
-            let near = &self.near_targets;
-            let sure = self.scanner.scan(
-                simd,
-                frame.targets,
-                near,
-                (eye, optics),
-                optics.cone,
-                &mut self.rays,
-            );
-            if !(sure.in_range && optics.is_plain) {
-                self.keep_in_area(simd, frame, eye, first_ray);
-            }
-            if !sure.in_cone || optics.close_radius > 0.0 {
-                self.keep_in_cone(simd, frame, eye, true, first_ray);
-            }
+    fn gather(&mut self, frame: &Frame, slots: &[u32], all_round: bool) {
+        let observers = frame.observers;
+        for (eye, &slot) in self.eyes.iter_mut().zip(slots) {
+            (eye.slot, eye.optics) = (slot, observers.optics[slot as usize]);
         }
-
-        let (rays, in_area) = (first_ray..self.rays.len, first_in_area..self.in_area.len);
-        let has_work = !rays.is_empty() | !in_area.is_empty() | frame.observers.busy.get(slot);
-        self.looks[self.look_count % BLOCK] =
-            Look { eye: *eye, checks, rays, in_area, found: 0..0, tests: 0 };
-        self.look_count += usize::from(has_work);
-    }
-
-    /// For when targets outside the cone matter: to `in_area`, to the classic rules, or because
-    /// a sample point of theirs may be inside it.
-    #[inline(always)]
-    fn look_all_round<S: Simd>(&mut self, simd: S, frame: &Frame, eye: &Eye, checks: bool) {
-        let start = self.rays.len;
-        self.find_in_area(simd, frame, eye);
-        if frame.tracks_area || frame.rules == Rules::Classic {
-            self.in_area.extend(&self.rays.ids[start..self.rays.len]);
+        let (positions, forwards) = (observers.position.reader(), observers.forward.reader());
+        for (eye, &slot) in self.eyes.iter_mut().zip(slots) {
+            (eye.position, eye.ahead) = (positions(slot as usize), forwards(slot as usize));
         }
-        if !checks {
-            self.rays.len = start;
-            return;
-        }
-        let sampled = !frame.targets.samples.is_empty();
-        if sampled && self.rays.len > start {
-            let view = frame.observers.view(eye.slot as usize);
-            refine::spread_samples(
-                &view,
-                eye,
-                frame.targets,
-                &mut self.unsampled,
-                &mut self.rays,
-                start,
-            );
-        }
-        self.keep_in_cone(simd, frame, eye, !sampled, start);
-    }
-
-    #[inline(always)]
-    fn find_in_area<S: Simd>(&mut self, simd: S, frame: &Frame, eye: &Eye) {
-        let (optics, start) = (&frame.observers.optics[eye.slot as usize], self.rays.len);
-        let near = &self.near_targets;
-        let sure = self.scanner.scan(
-            simd,
-            frame.targets,
-            near,
-            (eye, optics),
-            Cone::ALL_ROUND,
-            &mut self.rays,
-        );
-        if !(sure.in_range && optics.is_plain) {
-            self.keep_in_area(simd, frame, eye, start);
+        for (eye, look) in self.eyes[..slots.len()].iter_mut().zip(&mut self.looks) {
+            eye.planar = u32::from(eye.optics.planar).wrapping_neg();
+            eye.ahead.z = f32::from_bits(eye.ahead.z.to_bits() & !eye.planar);
+            eye.ahead *= 1.0 / eye.ahead.length();
+            eye.scanned = if all_round { Cone::ALL_ROUND } else { eye.optics.cone };
+            eye.maybe_close =
+                eye.optics.close_radius * eye.optics.close_radius * (1.0 + SQUARE_ERROR);
+            look.checks = frame.checks(eye.slot as usize, &eye.optics);
         }
     }
 
     #[inline(always)]
-    fn keep_in_area<S: Simd>(&mut self, simd: S, frame: &Frame, eye: &Eye, start: usize) {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let held = self.settler.held(frame, eye.slot as usize);
-                refine::keep_in_area(simd, frame.observers, eye, held, &mut self.rays, start);
-            },
-        );
+    fn scan<S: Simd>(&mut self, simd: S, frame: &Frame) -> Scanned {
+        apart!(simd, self.scanner.run(simd, frame.targets, &self.eyes, &mut self.rays))
     }
 
+    /// Gives each observer its rays, deciding whatever the scan could not.
     #[inline(always)]
-    fn keep_in_cone<S: Simd>(
+    fn divide<S: Simd>(
         &mut self,
         simd: S,
         frame: &Frame,
-        eye: &Eye,
-        by_closeness: bool,
-        start: usize,
+        scanned: &Scanned,
+        batch: Range<usize>,
+        all_round: bool,
     ) {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                refine::keep_in_cone(
-                    simd,
-                    frame.observers,
-                    eye,
-                    by_closeness,
-                    &mut self.rays,
-                    start,
-                )
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn trace<S: Simd>(&mut self, simd: S, frame: &Frame, are_neighbours: bool) {
-        let (world, looks) = (frame.obstacles, &mut self.looks[..self.look_count]);
-        let shares_cut = are_neighbours && self.rays.len > 0;
-        if shares_cut {
-            let eyes =
-                looks.iter().filter(|look| !look.rays.is_empty()).map(|look| look.eye.position);
-            let bounds = self.rays.bounds(simd).union(Bounds::of(eyes));
-            self.cutter.cut(
-                simd,
-                world.root(),
-                |link| world.children(link),
-                bounds,
-                &mut self.near_obstacles,
-            );
-        }
-        let near = shares_cut.then_some(&self.near_obstacles);
-
-        for look in looks {
-            let optics = &frame.observers.optics[look.eye.slot as usize];
-            let (observer, eye, blocked_by) = (optics.id, look.eye.position, optics.blocked_by);
-            (look.found.start, self.tracer.tests) = (self.found.len, 0);
-            self.found.room(look.rays.len());
-            for first in look.rays.clone().step_by(PACKET) {
-                let count = (look.rays.end - first).min(PACKET);
-                let fan = Fan { observer, eye, blocked_by, rays: &self.rays, first, count };
-                let clear = self.tracer.clear_rays(simd, world, near, fan);
-                for at in vectors(simd, count) {
-                    let keep = S::mask32s::from_bitmask(simd, clear >> at & low_bits(width::<S>()));
-                    let ids = words(simd, &self.rays.ids, first + at);
-                    put(ids.compress(keep), &mut self.found.data, self.found.len);
-                    self.found.len += crate::lanes::count::<S>(keep);
-                }
+        let mut start = 0;
+        self.in_area.len = 0;
+        for number in batch {
+            let mut rays = start..scanned.ends[number].max(start);
+            start = rays.end;
+            let (doubt, first_in_area) = (scanned.has_doubts, self.in_area.len);
+            if doubt || !self.eyes[number].optics.is_plain {
+                rays = self.keep_in_area(simd, frame, number, rays);
             }
-            (look.found.end, look.tests) = (self.found.len, self.tracer.tests);
+            let (eye, checks) = (&self.eyes[number], self.looks[number].checks);
+            if frame.tracks_area || frame.rules == Rules::Classic {
+                self.in_area.extend(&self.rays.ids[rays.clone()]);
+            }
+            if !checks {
+                rays.end = rays.start;
+            } else if doubt || all_round || eye.optics.close_radius > 0.0 {
+                let sampled = !frame.targets.samples.is_empty();
+                if sampled {
+                    rays = refine::spread_samples(frame, eye, &mut self.rays, rays);
+                }
+                rays = apart!(
+                    simd,
+                    refine::keep_in_cone(
+                        simd,
+                        frame.observers,
+                        eye,
+                        !sampled,
+                        &mut self.rays,
+                        rays
+                    )
+                );
+            }
+            let look = &mut self.looks[number];
+            (look.rays, look.in_area) = (rays, first_in_area..self.in_area.len);
         }
     }
 
     #[inline(always)]
-    fn write<S: Simd>(&mut self, simd: S, frame: &Frame, lists: &mut Lists) {
+    fn keep_in_area<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        number: usize,
+        rays: Range<usize>,
+    ) -> Range<usize> {
+        apart!(simd, {
+            let eye = &self.eyes[number];
+            let held = self.settler.held(frame, eye.slot as usize);
+            refine::keep_in_area(simd, frame.observers, eye, held, &mut self.rays, rays)
+        })
+    }
+
+    #[inline(always)]
+    fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        batch: Range<usize>,
+        are_neighbours: bool,
+    ) {
+        self.fans.len = 0;
+        for number in batch {
+            let look = &mut self.looks[number];
+            (look.found, look.tests) = ((0, 0), 0);
+            let (first, total) = (look.rays.start as u32, look.rays.len() as u32);
+            let fan = |skipped: u32| {
+                [first + skipped, total.wrapping_sub(skipped).min(BLOCK as u32), number as u32]
+            };
+            // Writing the first few whether or not they count spares most observers a branch.
+            let count = look.rays.len().div_ceil(BLOCK);
+            let room = self.fans.room(count);
+            (0..4).for_each(|index| room[index] = fan((index * BLOCK) as u32));
+            (4..count).for_each(|index| room[index] = fan((index * BLOCK) as u32));
+            self.fans.len += count;
+        }
+
+        let (found, mut len) = (self.found.emptied_room(self.fans.len * BLOCK), 0);
+        for fans in
+            self.fans.chunks(self.fans.len.div_ceil(self.fans.len.div_ceil(FANS).max(1)).max(1))
+        {
+            self.tracer.clear();
+            for &[first, count, number] in fans {
+                let eye = &self.eyes[number as usize % BLOCK];
+                let viewer = Viewer {
+                    id: eye.optics.id,
+                    eye: eye.position,
+                    blocked_by: eye.optics.blocked_by,
+                };
+                self.tracer.add(simd, viewer, &self.rays, first as usize, count as usize);
+            }
+            self.tracer.trace(simd, frame.obstacles, &self.rays, are_neighbours);
+            for ((first, clear, tests), &[.., number]) in self.tracer.results().zip(fans) {
+                for at in vectors(simd, BLOCK) {
+                    let keep = S::mask32s::from_bitmask(
+                        simd,
+                        u64::from(clear) >> at & low_bits(width::<S>()),
+                    );
+                    put(words(simd, &self.rays.ids, first + at).compress(keep), found, len);
+                    len += count::<S>(keep);
+                }
+                let look = &mut self.looks[number as usize % BLOCK];
+                let count = look.found.1 + clear.count_ones() as usize;
+                (look.found, look.tests) = ((len - count, count), look.tests + tests);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, simd: S, frame: &Frame, batch: Range<usize>, lists: &mut Lists) {
+        let (mut with_news, mut last) = (0, [frame.last_lists[0].record(0); BLOCK]);
+        for number in batch {
+            let (look, slot) =
+                (&self.looks[number % BLOCK], self.eyes[number % BLOCK].slot as usize);
+            last[number % BLOCK] = frame.record(slot);
+            let has_news = !look.rays.is_empty()
+                | !look.in_area.is_empty()
+                | last[number % BLOCK].carries_on();
+            with_news |= u64::from(has_news) << number;
+        }
         self.in_area.room(0);
-        for look in &self.looks[..self.look_count] {
+        let first_entry = lists.entries.len;
+        for number in Bits(with_news) {
+            let (eye, look) = (&self.eyes[number % BLOCK], &self.looks[number % BLOCK]);
             let findings = Findings {
                 checks: look.checks,
-                found: (&self.found.data[look.found.start..], look.found.len()),
+                found: (&self.found.data[look.found.0..], look.found.1),
                 in_area: (&self.in_area.data[look.in_area.start..], look.in_area.len()),
             };
-            let has_news =
-                self.settler.settle(simd, frame, look.eye.slot as usize, findings, lists);
-            if has_news || !look.rays.is_empty() {
-                lists.close_entry(look.eye.slot, look.rays.len() as u32, look.tests);
-            } else {
-                // Takes back the end mark of its empty `seen`.
-                lists.seen.len -= 1;
-            }
+            self.settler.write_seen(simd, frame, eye.slot as usize, findings, lists);
+            lists.open_entry(eye.slot, look.rays.len() as u32, look.tests);
+        }
+        for (number, entry) in Bits(with_news).zip(first_entry..) {
+            let memory = self.eyes[number % BLOCK].optics.memory;
+            settle::write_changes(simd, frame, last[number % BLOCK], memory, entry, lists);
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        16 * self.rays.ids.len()
-            + self.found.bytes()
-            + self.in_area.bytes()
-            + self.unsampled.bytes()
+        16 * self.rays.ids.len() + self.found.bytes() + self.in_area.bytes() + self.fans.bytes()
     }
 }
 

@@ -7,6 +7,9 @@ use tickproof_spec::limits::MIN_MAGNITUDE;
 use crate::lanes::*;
 use crate::tree::{Bounds, invert};
 
+/// What turning a ray into the box's axes and clipping it there can be off by, for each metre.
+const ERROR: f32 = 24.0 * ROUNDING;
+
 #[derive(Debug)]
 pub(super) struct Cuboid {
     center: Vec3,
@@ -50,41 +53,37 @@ impl Cuboid {
         Bounds::of(self.corners)
     }
 
-    /// `longest` bounds every coordinate of every ray that will be tested.
+    /// The middle, from an eye and in the box's own axes, and a margin: the real surface lies
+    /// between the box grown by that and the box shrunk by that.
     #[inline(always)]
-    pub(super) fn seen_from(&self, eye: Vec3, longest: f32) -> Viewed<'_> {
-        let apart = self.center - eye;
-        let [x, y, z] = self.axes;
-        Viewed {
-            cuboid: self,
-            middle: Vec3::new(x.dot(apart), y.dot(apart), z.dot(apart)),
-            margin: self.slack + 24.0 * ROUNDING * (apart.abs().element_sum() + 3.0 * longest),
-        }
+    fn seen_from<S: Simd>(&self, simd: S, eye: Vec3, longest: f32) -> (Triple<S>, Triple<S>) {
+        let apart = Triple::splat(simd, self.center) - Triple::splat(simd, eye);
+        let margin = (apart.abs().sum() + 3.0 * longest).mul_add(ERROR, self.slack);
+        (apart.along(simd, &self.axes), Triple { x: margin, y: margin, z: margin })
     }
-}
 
-/// A box in its own axes, with the eye at the origin.
-pub(super) struct Viewed<'a> {
-    cuboid: &'a Cuboid,
-    middle: Vec3,
-    /// The real surface lies between the box grown by this and the box shrunk by this.
-    margin: f32,
-}
-
-impl Viewed<'_> {
-    /// Which rays it blocks. Each one's lower end is at height `low`.
+    /// Which rays from `eye` it blocks. `longest` bounds each of their coordinates, and each one's
+    /// lower end is at height `low`.
     #[inline(always)]
-    pub(super) fn test<S: Simd>(&self, simd: S, rays: Triple<S>, low: S::f32s) -> Filtered {
-        let (inverse, size) = invert(simd, rays.along(simd, &self.cuboid.axes));
-        let through_middle = Triple::splat(simd, self.middle) * inverse;
-        let outer = Triple::splat(simd, self.cuboid.half + self.margin);
-        let inner = Triple::splat(simd, self.cuboid.half - self.margin);
+    pub(super) fn test<S: Simd>(
+        &self,
+        simd: S,
+        eye: Vec3,
+        longest: f32,
+        rays: Triple<S>,
+        low: S::f32s,
+    ) -> Filtered {
+        let (middle, margin) = self.seen_from(simd, eye, longest);
+        let (inverse, size) = invert(simd, rays.along(simd, &self.axes));
+        let through_middle = middle * inverse;
+        let outer = Triple::splat(simd, self.half) + margin;
+        let inner = Triple::splat(simd, self.half) - margin;
         let enters = (-outer).mul_add(size, through_middle).largest();
         let leaves = outer.mul_add(size, through_middle).smallest();
         let enters_core = (-inner).mul_add(size, through_middle).largest();
         let leaves_core = inner.mul_add(size, through_middle).smallest();
 
-        let touches = enters.max(0.0).simd_le(leaves.min(1.0)) & low.simd_lt(self.cuboid.top);
+        let touches = enters.max(0.0).simd_le(leaves.min(1.0)) & low.simd_lt(self.top);
         let stays_inside = enters_core.simd_lt(0.0) & leaves_core.simd_gt(1.0);
         let pierces = enters_core.max(0.0).simd_lt(leaves_core.min(1.0));
         let has_end_outside = enters.simd_gt(0.0) | leaves.simd_lt(1.0);
@@ -101,11 +100,13 @@ impl Viewed<'_> {
         [start, mut end]: [f32; 2],
         mut visit: impl FnMut([Vec3; 3]) -> f32,
     ) {
-        let Cuboid { axes: [x, y, z], half, corners, .. } = self.cuboid;
-        let ray = Vec3::new(x.dot(to - from), y.dot(to - from), z.dot(to - from));
+        let Self { axes: [x, y, z], half, corners, .. } = self;
+        let local = |v: Vec3| Vec3::new(x.dot(v), y.dot(v), z.dot(v));
+        let (apart, ray) = (self.center - from, local(to - from));
+        let margin = self.slack + ERROR * (apart.abs() + (to - from).abs()).element_sum();
         let size = 1.0 / ray.abs().max(Vec3::splat(TINY));
-        let through_middle = self.middle * size.copysign(ray);
-        let (to_face, blur) = (*half * size, self.margin * size);
+        let through_middle = local(apart) * size.copysign(ray);
+        let (to_face, blur) = (*half * size, margin * size);
         let start = start.max((through_middle - to_face - blur).max_element());
         end = end.min((through_middle + to_face + blur).min_element());
         if start > end {
@@ -134,7 +135,7 @@ impl Viewed<'_> {
     #[inline(never)]
     pub(super) fn blocks(&self, from: Vec3, to: Vec3) -> bool {
         if cfg!(tickproof_audit) {
-            let mut triangles = cuboid::triangles(&self.cuboid.corners);
+            let mut triangles = cuboid::triangles(&self.corners);
             return triangles.any(|corners| triangle::blocks(corners, from, to));
         }
         let mut blocked = false;

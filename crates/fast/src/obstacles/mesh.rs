@@ -60,9 +60,9 @@ pub(super) struct Leaf {
     second_edge: [[f32; BLOCK]; 3],
     /// The edges' cross product, from f64, so that slivers keep an accurate plane.
     normal: [[f32; BLOCK]; 3],
-    /// The sum of both edges' 1-norms.
+    /// The sum of both edges' 1-norms, or 0 in an unused lane.
     edge_size: [f32; BLOCK],
-    /// The highest corner's z. It is −∞ in an unused lane, which therefore never blocks.
+    /// The highest corner's z.
     top: [f32; BLOCK],
     triangle: [u32; BLOCK],
 }
@@ -76,7 +76,7 @@ impl Leaf {
             second_edge: zeros,
             normal: zeros,
             edge_size: [0.0; BLOCK],
-            top: [f32::NEG_INFINITY; BLOCK],
+            top: [0.0; BLOCK],
             triangle: [0; BLOCK],
         };
         for (lane, item) in items.iter().enumerate() {
@@ -98,7 +98,7 @@ impl Leaf {
     /// Whether a lane is used. Used lanes come first, and a leaf has at least one.
     #[inline(always)]
     pub(super) fn holds(&self, lane: usize) -> bool {
-        lane == 0 || self.top[lane] > f32::NEG_INFINITY
+        lane == 0 || self.edge_size[lane] > 0.0
     }
 }
 
@@ -111,10 +111,9 @@ pub(super) struct Facing<S: Simd> {
     first: Triple<S>,
     second: Triple<S>,
     normal: Triple<S>,
-    volume: S::f32s,
     edge_error: S::f32s,
-    plane_error: S::f32s,
-    top: S::f32s,
+    /// `A·N` less its error, and plus it. Infinite where the triangle cannot block.
+    volume: [S::f32s; 2],
 }
 
 impl<S: Simd> Facing<S> {
@@ -131,49 +130,106 @@ impl<S: Simd> Facing<S> {
         let corner = Triple::load(simd, &leaf.corner, at) - Triple::splat(simd, eye);
         let normal = Triple::load(simd, &leaf.normal, at);
         let edge_size = floats(simd, &leaf.edge_size, at);
-        let mut top = floats(simd, &leaf.top, at);
 
         let distance = corner.abs().largest();
         let normal_size = (edge_size * edge_size).mul_add(ROUNDING / 16.0, normal.abs().sum());
-        let plane_error = (normal_size * (8.0 * ROUNDING)).mul_add(distance + longest, TINY);
+        let plane_error = (normal_size * (10.0 * ROUNDING)).mul_add(distance + longest, TINY);
         let edge_error = edge_size.mul_add(distance + distance, normal_size);
         let edge_error = edge_error.mul_add(12.0 * ROUNDING * longest, TINY);
 
         let volume = corner.dot(normal);
         let mut sign = splat(simd, 1.0).copysign(volume);
-        let unsure = volume.abs().simd_le(plane_error) & top.simd_gt(f32::NEG_INFINITY);
+        let mut can_block = edge_size.simd_gt(0.0);
+        let unsure = volume.abs().simd_le(plane_error) & can_block;
         if unsure.any_true() {
             let mut exact = [0.0; BLOCK];
             exact_signs(tree, leaf, at, eye, unsure.to_bitmask(), &mut exact);
             sign = unsure.select(floats(simd, &exact, 0), sign);
             // An eye in a triangle's plane is never blocked by it.
-            top = sign.simd_eq(0.0).select(splat(simd, f32::NEG_INFINITY), top);
+            can_block &= sign.simd_ne(0.0);
         }
 
         let toward = corner.scaled(sign);
+        let volume = can_block.select(volume * sign, splat(simd, f32::INFINITY));
         Self {
             first: toward.cross(Triple::load(simd, &leaf.first_edge, at)),
             second: Triple::load(simd, &leaf.second_edge, at).cross(toward),
             normal: normal.scaled(sign),
-            volume: volume * sign,
             edge_error,
-            plane_error,
-            top,
+            volume: [volume - plane_error, volume + plane_error],
         }
     }
 
-    /// Which triangles block the ray, whose lower end is at height `low`.
+    /// The triangles that surely block the ray, and those that may.
     #[inline(always)]
-    pub(super) fn test(&self, ray: Triple<S>, low: S::f32s) -> Filtered {
+    pub(super) fn test(&self, ray: Triple<S>) -> (S::mask32s, S::mask32s) {
         let (first, second, whole) =
             (ray.dot(self.first), ray.dot(self.second), ray.dot(self.normal));
         let inside = first.min(second).min(whole - first - second);
-        let beyond = whole - self.volume;
-        let maybe = self.top.simd_gt(low)
-            & inside.simd_ge(-self.edge_error)
-            & beyond.simd_ge(-self.plane_error);
-        let sure = maybe & inside.simd_gt(self.edge_error) & beyond.simd_gt(self.plane_error);
-        Filtered::new::<S>(sure, maybe)
+        (
+            inside.simd_gt(self.edge_error) & whole.simd_gt(self.volume[1]),
+            inside.simd_ge(-self.edge_error) & whole.simd_ge(self.volume[0]),
+        )
+    }
+
+    /// The bits of the triangles that may block some ray within a box of directions.
+    #[inline(always)]
+    pub(super) fn near(&self, middle: Triple<S>, half: Triple<S>) -> u64 {
+        let third = self.normal - self.first - self.second;
+        let inside = greatest(self.first, middle, half)
+            .min(greatest(self.second, middle, half))
+            .min(greatest(third, middle, half));
+        (inside.simd_ge(-self.edge_error)
+            & greatest(self.normal, middle, half).simd_ge(self.volume[0]))
+        .to_bitmask()
+    }
+
+    #[inline(always)]
+    pub(super) fn lanes(&self) -> Lanes<S> {
+        let Self { first: a, second: b, normal: n, edge_error, volume: [least, most] } = *self;
+        Lanes([a.x, a.y, a.z, b.x, b.y, b.z, n.x, n.y, n.z, edge_error, least, most])
+    }
+
+    /// The same as [`test`](Self::test), without the doubt about floors at or below `low`, the ray's lower end.
+    #[inline(always)]
+    pub(super) fn test_above(
+        &self,
+        simd: S,
+        leaf: &Leaf,
+        at: usize,
+        ray: Triple<S>,
+        low: f32,
+    ) -> Filtered {
+        let (sure, maybe) = self.test(ray);
+        Filtered::new::<S>(sure, maybe & floats(simd, &leaf.top, at).simd_gt(low))
+    }
+}
+
+/// The greatest dot product of `normal` with any point of a box.
+#[inline(always)]
+fn greatest<S: Simd>(normal: Triple<S>, middle: Triple<S>, half: Triple<S>) -> S::f32s {
+    normal.dot(middle) + normal.abs().dot(half)
+}
+
+/// A [`Facing`] in memory, to take single triangles from.
+pub(super) struct Lanes<S: Simd>([S::f32s; 12]);
+
+impl<S: Simd> Lanes<S> {
+    /// One triangle in every lane, to test against a vector of rays.
+    #[inline(always)]
+    pub(super) fn get(&self, simd: S, lane: usize) -> Facing<S> {
+        let lane = lane % width::<S>();
+        let triple = |first: usize| {
+            Vec3::new(self.0[first][lane], self.0[first + 1][lane], self.0[first + 2][lane])
+        };
+        let rest = triple(9);
+        Facing {
+            first: Triple::splat(simd, triple(0)),
+            second: Triple::splat(simd, triple(3)),
+            normal: Triple::splat(simd, triple(6)),
+            edge_error: splat(simd, rest.x),
+            volume: [splat(simd, rest.y), splat(simd, rest.z)],
+        }
     }
 }
 

@@ -8,14 +8,18 @@ mod cuboid;
 mod fan;
 mod mesh;
 mod ray;
+mod rays;
 mod round;
 mod tier;
+mod tracer;
 
-pub(crate) use fan::{Fan, PACKET, Rays, Tracer};
+pub(crate) use fan::Viewer;
 pub(crate) use ray::{Crossing, Segment, Walker};
+pub(crate) use rays::{Rays, Writer};
 use rustc_hash::FxHashMap;
 use tickproof_math::capsule::Capsule;
 use tickproof_spec::{Error, Id, Layers, Obstacle, Shape, check};
+pub(crate) use tracer::{FANS, Tracer};
 
 use self::cuboid::Cuboid;
 use self::mesh::MeshTree;
@@ -26,6 +30,7 @@ use crate::tree::{Bounds, Link, Node};
 /// The owners of the nodes that are not in a mesh. Any other owner is a slot in `parts`.
 const SETTLED: u32 = u32::MAX;
 const LOOSE: u32 = u32::MAX - 1;
+const TOP: u32 = u32::MAX - 2;
 
 #[derive(Debug)]
 struct Part {
@@ -76,6 +81,8 @@ pub(crate) struct Obstacles {
 }
 
 impl Obstacles {
+    const ROOT: Link = Link { item: Link::INNER, owner: TOP };
+
     pub(crate) fn new() -> Self {
         Self {
             slots: FxHashMap::default(),
@@ -188,6 +195,7 @@ impl Obstacles {
     #[inline(always)]
     pub(crate) fn children(&self, link: Link) -> &Node {
         match link.owner {
+            TOP => &self.root,
             SETTLED => self.settled.node(link.index()),
             LOOSE => self.loose.node(link.index()),
             slot => match &self.parts[slot as usize].form {

@@ -8,7 +8,7 @@ use super::mesh::Facing;
 use super::{Form, Obstacles, Part};
 use crate::buffer::Buffer;
 use crate::lanes::*;
-use crate::tree::{Link, Node, invert};
+use crate::tree::{Link, Node, SPAN_ERROR, invert, meets};
 
 /// A segment, and the stretch of it in which crossings count.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,7 @@ impl Walker {
                 for at in vectors(simd, BLOCK) {
                     let [enter, leave] =
                         node.relative_to(simd, at, origin).span(inverse, size, window);
-                    met |= enter.simd_le(leave).to_bitmask() << at;
+                    met |= meets::<S>([enter, leave]).to_bitmask() << at;
                     put(enter, &mut entries, at);
                 }
                 let room = pending.room(BLOCK);
@@ -91,7 +91,7 @@ impl Walker {
             let Some(&(entry, item, owner)) = pending.last() else { return search.nearest() };
             pending.len -= 1;
             let link = Link { item, owner };
-            if entry > search.window[1] {
+            if entry > search.window[1] * SPAN_ERROR {
                 continue;
             }
             if link.is_node() {
@@ -136,8 +136,8 @@ impl<'a> Search<'a> {
                 for at in vectors(simd, BLOCK) {
                     if leaf.holds(at) {
                         let facing = Facing::new(simd, mesh, leaf, at, from, longest);
-                        let low = splat(simd, from.z.min(to.z));
-                        let filtered = facing.test(Triple::splat(simd, to - from), low);
+                        let ray = Triple::splat(simd, to - from);
+                        let filtered = facing.test_above(simd, leaf, at, ray, from.z.min(to.z));
                         let precise =
                             |lane| triangle::blocks(mesh.corners(leaf, at + lane), from, to);
                         for lane in Bits(filtered.decide(filtered.maybe, precise)) {
@@ -150,7 +150,7 @@ impl<'a> Search<'a> {
                 }
             }
             Form::Cuboid(cuboid) => {
-                cuboid.seen_from(from, longest).blockers(from, to, self.window, |corners| {
+                cuboid.blockers(from, to, self.window, |corners| {
                     self.add(triangle::crossing(corners, from, to), part.id);
                     self.window[1]
                 });

@@ -4,7 +4,7 @@ use super::{Bounds, Boxes, Link, Node};
 use crate::lanes::*;
 
 /// The most boxes in a cut, with a vector of spare room.
-pub(crate) const CUT: usize = 256 + BLOCK;
+const CUT: usize = 256 + BLOCK;
 
 /// Boxes that between them cover all of a tree within some bounds: its leaves there, or inner
 /// nodes in their place when the leaves are too many.
@@ -12,6 +12,8 @@ pub(crate) const CUT: usize = 256 + BLOCK;
 pub(crate) struct Cut {
     pub(crate) boxes: Boxes<CUT>,
     pub(crate) len: usize,
+    /// Whether some of the boxes may be inner nodes.
+    pub(crate) has_nodes: bool,
 }
 
 impl Cut {
@@ -19,6 +21,7 @@ impl Cut {
     #[inline(always)]
     pub(crate) fn copy_node<S: Simd>(&mut self, simd: S, node: &Node) {
         self.len = 0;
+        self.has_nodes = node.link(0).is_node();
         for at in vectors(simd, BLOCK) {
             self.append(simd, node, at, S::mask32s::splat(simd, true));
         }
@@ -78,6 +81,7 @@ impl Cutter {
             node = children(queue.boxes.link(opened));
             opened += 1;
         }
+        cut.has_nodes = opened < queue.len;
         for at in vectors(simd, queue.len - opened) {
             let rest = first_lanes(simd, queue.len - opened - at);
             cut.append(simd, &queue.boxes, opened + at, rest);

@@ -4,7 +4,7 @@ mod build;
 mod cut;
 
 pub(crate) use build::{Item, build};
-pub(crate) use cut::{CUT, Cut, Cutter};
+pub(crate) use cut::{Cut, Cutter};
 use glam::{Vec3, Vec3A};
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
@@ -54,8 +54,8 @@ impl Bounds {
         size.x * size.y + size.z * (size.x + size.y)
     }
 
-    /// The middle and the half size of a box that holds this one with room to spare. An empty one
-    /// gets a half size of −∞, which fails every test.
+    /// The middle and the half size of a box that holds this one with room for the rounding of
+    /// any one test. An empty one gets a half size of −∞, which fails every test.
     #[inline(always)]
     pub(crate) fn centred(self) -> (Vec3, Vec3) {
         if self.is_empty() {
@@ -63,12 +63,12 @@ impl Bounds {
         }
         let middle = (self.min + self.max) * 0.5;
         let half = (self.max - middle).max(middle - self.min);
-        (middle.into(), (half * (1.0 + 8.0 * ROUNDING) + MIN_MAGNITUDE).into())
+        (middle.into(), (half * (1.0 + 24.0 * ROUNDING) + MIN_MAGNITUDE).into())
     }
 }
 
 /// What a box in a tree stands for: a kind, and an index that only the tree's user understands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Link {
     /// The index, with [`Link::INNER`] set if it is a node's.
     pub(crate) item: u32,
@@ -135,8 +135,14 @@ impl<const N: usize> Boxes<N> {
         Link { item: self.item[lane], owner: self.owner[lane] }
     }
 
-    /// A vector of boxes as seen from `origin`, widened to cover the rounding of that subtraction
-    /// and of any one test made on them.
+    /// One box's middle and half size.
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> (Vec3, Vec3) {
+        let at = |[x, y, z]: &[[f32; N]; 3]| Vec3::new(x[lane], y[lane], z[lane]);
+        (at(&self.middle), at(&self.half))
+    }
+
+    /// A vector of boxes as seen from `origin`.
     #[inline(always)]
     pub(crate) fn relative_to<S: Simd>(
         &self,
@@ -145,9 +151,7 @@ impl<const N: usize> Boxes<N> {
         origin: Triple<S>,
     ) -> Relative<S> {
         let middle = Triple::load(simd, &self.middle, at) - origin;
-        let half = Triple::load(simd, &self.half, at);
-        let slack = Triple::splat(simd, Vec3::splat(16.0 * ROUNDING));
-        Relative { middle, half: (middle.abs() + half).mul_add(slack, half) }
+        Relative { middle, half: Triple::load(simd, &self.half, at) }
     }
 }
 
@@ -166,7 +170,6 @@ pub(crate) struct Relative<S: Simd> {
 
 impl<S: Simd> Relative<S> {
     /// The span of `t` in which the ray `t / inverse` is inside each box, clipped to a window.
-    /// It misses where the span's start is past its end.
     #[inline(always)]
     pub(crate) fn span(
         self,
@@ -182,6 +185,15 @@ impl<S: Simd> Relative<S> {
             leave.x.min(leave.y).min(leave.z.min(window[1])),
         ]
     }
+}
+
+/// The start of a span can be too late by this factor, and its end too early.
+pub(crate) const SPAN_ERROR: f32 = 1.0 + 16.0 * ROUNDING;
+
+/// The lanes whose span may not be empty.
+#[inline(always)]
+pub(crate) fn meets<S: Simd>([enter, leave]: [S::f32s; 2]) -> S::mask32s {
+    enter.simd_le(leave * SPAN_ERROR)
 }
 
 /// `1 / direction` and its size, with zeros replaced so that both stay finite.

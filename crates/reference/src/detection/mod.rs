@@ -180,8 +180,23 @@ impl Detection {
 
     /// Removes an entity's observer, target and obstacle. An unknown id is ignored.
     pub fn remove(&mut self, id: Id) {
+        self.remove_observer(id);
+        self.remove_obstacle(id);
+        self.remove_target(id);
+    }
+
+    /// Removes only an entity's observer, with what it had seen.
+    pub fn remove_observer(&mut self, id: Id) {
         self.watchers.remove(&id);
+    }
+
+    /// Removes only an entity's obstacle.
+    pub fn remove_obstacle(&mut self, id: Id) {
         self.obstacles.remove(&id);
+    }
+
+    /// Removes only an entity's target, with every last signal sent to it.
+    pub fn remove_target(&mut self, id: Id) {
         self.detectables.remove(&id);
         if self.targets.remove(&id).is_some() {
             for watcher in self.watchers.values_mut() {

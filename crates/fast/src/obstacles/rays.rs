@@ -1,0 +1,78 @@
+//! The far ends of sight lines, as the broad phase finds them.
+
+use glam::Vec3;
+use tickproof_spec::Id;
+
+use crate::lanes::*;
+
+#[derive(Debug, Default)]
+pub(crate) struct Rays {
+    pub(crate) ends: [Vec<f32>; 3],
+    /// The target at each end.
+    pub(crate) ids: Vec<Id>,
+    pub(crate) len: usize,
+}
+
+impl Rays {
+    /// Makes room to write `extra` more rays, and to read a whole block past them.
+    #[inline(always)]
+    pub(crate) fn reserve(&mut self, extra: usize) {
+        let needed = self.len + extra + BLOCK;
+        if needed > self.ids.len() {
+            self.grow(needed);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, needed: usize) {
+        // An odd size keeps the four arrays from falling on the same cache sets.
+        let size = (2 * needed).max(1 << 14) + 136;
+        self.ends.iter_mut().for_each(|axis| axis.resize(size, 0.0));
+        self.ids.resize(size, 0);
+    }
+
+    /// Empties the list, to be filled by a kernel with up to `most` rays.
+    #[inline(always)]
+    pub(crate) fn writer(&mut self, most: usize) -> Writer<'_> {
+        self.len = 0;
+        self.reserve(most);
+        let ([x, y, z], size) = (&mut self.ends, self.ids.len());
+        Writer {
+            ends: [&mut x[..size], &mut y[..size], &mut z[..size]],
+            ids: &mut self.ids,
+            len: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, end: Vec3, id: Id) {
+        for axis in 0..3 {
+            self.ends[axis][self.len] = end[axis];
+        }
+        self.ids[self.len] = id;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(crate) fn end(&self, ray: usize) -> Vec3 {
+        Vec3::new(self.ends[0][ray], self.ends[1][ray], self.ends[2][ray])
+    }
+}
+
+/// Slices known to be equally long, so that one bounds check serves all four.
+pub(crate) struct Writer<'a> {
+    ends: [&'a mut [f32]; 3],
+    ids: &'a mut [Id],
+    pub(crate) len: usize,
+}
+
+impl Writer<'_> {
+    /// Appends the lanes in `keep`.
+    #[inline(always)]
+    pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {
+        put(ids.compress(keep), self.ids, self.len);
+        ends.compress(keep).put(&mut self.ends, self.len);
+        self.len += count::<S>(keep);
+    }
+}

@@ -1,0 +1,242 @@
+//! Which rays of a batch of fans are blocked.
+//!
+//! The fans are neighbours, so one cut of the obstacles serves them all. Then come three flat
+//! loops: every box of the cut against the fans' bounds, each pair that overlaps against the
+//! fan's rays, and each pair with a ray left against the obstacle itself. No step of a loop waits
+//! for the one before, which matters more than the count of operations does.
+
+use glam::{Vec3, Vec3A};
+
+use super::fan::{Fan, Viewer};
+use super::{Obstacles, Rays};
+use crate::buffer::Buffer;
+use crate::lanes::*;
+use crate::tree::{Bounds, Cut, Cutter, Link, Node};
+
+/// The most fans in a batch. They fit the L1 cache together.
+pub(crate) const FANS: usize = 48;
+
+/// How many tasks are taken off the stack together, so that they overlap in the CPU.
+const TOGETHER: usize = 32;
+
+/// Room to trace in.
+#[derive(Debug)]
+pub(crate) struct Tracer {
+    fans: [Fan; FANS],
+    len: usize,
+    extents: Extents,
+    cutter: Cutter,
+    cut: Cut,
+    /// A box of the cut × 256 + a fan.
+    pairs: Buffer<u32>,
+    tasks: Buffer<Task>,
+}
+
+/// Some of a fan's rays, which meet a link's box: the link's two words, the fan, and a mask.
+/// It is an array so that vectors can write it.
+type Task = [u32; 4];
+
+/// The least and the greatest x, y and z: a vector for each fan at first, and then one lane.
+#[derive(Debug)]
+#[repr(align(64))]
+struct Extents([[[f32; (FANS + 1) * BLOCK]; 3]; 2]);
+
+impl Default for Tracer {
+    fn default() -> Self {
+        let (cutter, cut, pairs, tasks) = Default::default();
+        let extents = Extents([[[0.0; _]; 3]; 2]);
+        Self { fans: [Fan::EMPTY; FANS], len: 0, extents, cutter, cut, pairs, tasks }
+    }
+}
+
+impl Tracer {
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Adds a fan of at most sixteen rays.
+    #[inline(always)]
+    pub(crate) fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        viewer: Viewer,
+        rays: &Rays,
+        first: usize,
+        count: usize,
+    ) {
+        let [min, max] = self.fans[self.len].fill(simd, viewer, rays, first, count);
+        min.put(&mut self.extents.0[0], self.len * width::<S>());
+        max.put(&mut self.extents.0[1], self.len * width::<S>());
+        self.len += 1;
+    }
+
+    /// For each fan: where its rays start, the mask of the clear ones, and the work that it took.
+    #[inline(always)]
+    pub(crate) fn results(&self) -> impl Iterator<Item = (usize, u32, u32)> {
+        self.fans[..self.len].iter().map(|fan| (fan.first, fan.clear, fan.tests))
+    }
+
+    /// Traces the fans. Unless they `are_neighbours`, each one starts from the root.
+    #[inline(always)]
+    pub(crate) fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &Obstacles,
+        rays: &Rays,
+        are_neighbours: bool,
+    ) {
+        let bounds = self.measure(simd);
+        self.tasks.len = 0;
+        if are_neighbours {
+            self.cutter.cut(simd, world.root(), |link| world.children(link), bounds, &mut self.cut);
+            self.pair_up(simd);
+            self.meet_pairs(simd);
+        } else {
+            for (fan, number) in self.fans[..self.len].iter().zip(0..) {
+                self.tasks.push([Obstacles::ROOT.item, Obstacles::ROOT.owner, number, fan.clear]);
+            }
+        }
+        apart!(simd, self.run_tasks(simd, world, rays));
+    }
+
+    /// Folds each fan's extents into one lane, and gives the bounds of them all.
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S) -> Bounds {
+        let [min, max] = &mut self.extents.0;
+        let mut lanes = width::<S>();
+        while lanes > 1 {
+            lanes /= 2;
+            for at in vectors(simd, self.len * lanes) {
+                for axis in 0..3 {
+                    let (even, odd) = floats(simd, &min[axis], 2 * at).deinterleave(floats(
+                        simd,
+                        &min[axis],
+                        2 * at + width::<S>(),
+                    ));
+                    put(even.min(odd), &mut min[axis], at);
+                    let (even, odd) = floats(simd, &max[axis], 2 * at).deinterleave(floats(
+                        simd,
+                        &max[axis],
+                        2 * at + width::<S>(),
+                    ));
+                    put(even.max(odd), &mut max[axis], at);
+                }
+            }
+        }
+
+        let nothing =
+            [Triple::splat(simd, Vec3::INFINITY), Triple::splat(simd, Vec3::NEG_INFINITY)];
+        let mut all = nothing;
+        for at in vectors(simd, self.len) {
+            let used = first_lanes(simd, self.len - at);
+            let least = Triple::load(simd, min, at).only_in(used, nothing[0]);
+            let greatest = Triple::load(simd, max, at).only_in(used, nothing[1]);
+            least.put(min, at);
+            greatest.put(max, at);
+
+            all = [all[0].min(least), all[1].max(greatest)];
+        }
+        for (number, fan) in self.fans[..self.len].iter_mut().enumerate() {
+            let [least, greatest] =
+                [&*min, &*max].map(|[x, y, z]| Vec3A::new(x[number], y[number], z[number]));
+            fan.set_bounds(least, greatest);
+        }
+        Bounds::new(all[0].reduce_min(), all[1].reduce_max())
+    }
+
+    /// Rounding a box's ends cannot carry them past the f32 coordinates that they bound.
+    #[inline(always)]
+    fn pair_up<S: Simd>(&mut self, simd: S) {
+        let room = self.pairs.emptied_room(self.cut.len * FANS);
+        let mut len = 0;
+        for at in vectors(simd, self.len) {
+            let [min, max] = &self.extents.0;
+            let (min, max) = (Triple::load(simd, min, at), Triple::load(simd, max, at));
+            let mut pairs = lane_numbers(simd) + at as u32;
+            for index in 0..self.cut.len {
+                let (middle, half) = self.cut.boxes.get(index);
+                let (middle, half) = (Triple::splat(simd, middle), Triple::splat(simd, half));
+                let gap = ((middle - half) - max).max(min - (middle + half)).largest();
+                let overlaps = gap.simd_le(0.0);
+                put(pairs.compress(overlaps), room, len);
+                len += count::<S>(overlaps);
+                pairs += 256;
+            }
+        }
+        self.pairs.len = len;
+    }
+
+    #[inline(always)]
+    fn meet_pairs<S: Simd>(&mut self, simd: S) {
+        let room = self.tasks.emptied_room(self.pairs.len);
+        let mut len = 0;
+        for &pair in self.pairs.iter() {
+            let (index, number) = (pair as usize / 256, pair % 256);
+            let (fan, (middle, half)) = (&self.fans[number as usize], self.cut.boxes.get(index));
+            let rays = fan.meet_box(simd, middle, half) & fan.clear;
+            room[len] = [self.cut.boxes.item[index], self.cut.boxes.owner[index], number, rays];
+            len += usize::from(rays != 0);
+        }
+        self.tasks.len = len;
+    }
+
+    /// Depth first, so that a ray blocked early is spared the rest of its way.
+    #[inline(always)]
+    fn run_tasks<S: Simd>(&mut self, simd: S, world: &Obstacles, rays: &Rays) {
+        let parts = &world.parts[..];
+        while self.tasks.len > 0 {
+            let taken = self.tasks.len.saturating_sub(TOGETHER)..self.tasks.len;
+            let mut batch = [Task::default(); TOGETHER];
+            let mut count = 0;
+            for &[item, owner, number, asked] in &self.tasks[taken.clone()] {
+                let fan = &self.fans[number as usize];
+                // Asking here, in a short loop, lets the cache misses on the obstacles overlap.
+                let counts = parts.get(owner as usize).is_none_or(|part| {
+                    (part.id != fan.viewer.id) & part.layers.intersects(fan.viewer.blocked_by)
+                });
+                let asked = asked & fan.clear & u32::from(counts).wrapping_neg();
+                batch[count % TOGETHER] = [item, owner, number, asked];
+                count += usize::from(asked != 0);
+            }
+            self.tasks.len = taken.start;
+
+            for &[item, owner, number, asked] in &batch[..count] {
+                let (link, fan) = (Link { item, owner }, &mut self.fans[number as usize]);
+                fan.tests += 1;
+                if link.is_node() {
+                    open(simd, world.children(link), (fan, number), asked, &mut self.tasks);
+                } else {
+                    fan.clear &= !fan.blocked(simd, &parts[owner as usize], link, rays, asked);
+                }
+            }
+        }
+    }
+}
+
+/// Adds a task for each of a node's children that some of the `asked` rays meet.
+#[inline(always)]
+fn open<S: Simd>(
+    simd: S,
+    node: &Node,
+    (fan, number): (&Fan, u32),
+    asked: u32,
+    tasks: &mut Buffer<Task>,
+) {
+    let eye = Triple::splat(simd, fan.viewer.eye);
+    for at in vectors(simd, BLOCK) {
+        let met = fan.meet_boxes(simd, node.relative_to(simd, at, eye), asked);
+        let keep = met.simd_ne(0);
+        let (item, owner) = (
+            words(simd, &node.item, at).compress(keep),
+            words(simd, &node.owner, at).compress(keep),
+        );
+        let fields = [item, owner, S::u32s::splat(simd, number), met.compress(keep)];
+        let (first, second) = (fields[0].interleave(fields[2]), fields[1].interleave(fields[3]));
+        let (low, high) = (first.0.interleave(second.0), first.1.interleave(second.1));
+        let room = tasks.room(0).as_flattened_mut();
+        for (part, four) in [low.0, low.1, high.0, high.1].into_iter().enumerate() {
+            put(four, room, part * width::<S>());
+        }
+        tasks.len += count::<S>(keep);
+    }
+}
