@@ -65,7 +65,8 @@ fn race(options: &Options, name: &str, workload: &Workload) {
     #[cfg(feature = "embree")]
     let (embree, build) = timed(|| tickproof_benches::peers::Embree::new(&workload.mesh));
     #[cfg(feature = "embree")]
-    let packets = ([false, true].map(|hint| embree.packets::<8>(hint)), embree.packets::<16>(false));
+    let packets =
+        ([false, true].map(|hint| embree.packets::<8>(hint)), embree.packets::<16>(false));
     #[cfg(feature = "obvhs")]
     let obvhs = (!options.quick).then(|| tickproof_benches::peers::Obvhs::new(&workload.mesh));
     let parry = (!options.quick).then(|| Parry::new(&workload.obstacles, &workload.mesh));
