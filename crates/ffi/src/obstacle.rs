@@ -1,0 +1,132 @@
+//! What blocks sight and stops bullets.
+
+use tickproof_fast::limits::MAX_TRIANGLES;
+use tickproof_fast::{Layers, Mesh, Obstacle};
+
+use crate::description::{self, Description, size_through};
+use crate::frame::Frame;
+use crate::pointer::{at_most, input};
+use crate::status::{Failure, Outcome};
+use crate::{TKP_ERROR_VALUE, TkpQuat, TkpStatus, TkpVec3};
+
+/// A `TKP_SHAPE_` constant.
+pub type TkpShape = u32;
+/// Reads `center`, `half_extents` and `rotation`.
+pub const TKP_SHAPE_BOX: TkpShape = 0;
+/// Reads `center` and `radius`.
+pub const TKP_SHAPE_SPHERE: TkpShape = 1;
+/// Reads `a`, `b` and `radius`.
+pub const TKP_SHAPE_CAPSULE: TkpShape = 2;
+/// Reads `vertices` and `indices`. Both faces of a triangle block.
+pub const TKP_SHAPE_MESH: TkpShape = 3;
+
+/// Something that blocks sight and stops bullets, in world space. Start it with
+/// `tkp_obstacle_init`. Fields that its shape does not read are ignored.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct TkpObstacle {
+    /// Set by `tkp_obstacle_init`.
+    pub size: usize,
+    /// Default: a box.
+    pub shape: TkpShape,
+    /// Bit n is layer n. Bullets hit it whatever its layers. Default: 1.
+    pub layers: u32,
+    /// The middle of a box or a sphere.
+    pub center: TkpVec3,
+    /// Half a box's size along each of its own axes.
+    pub half_extents: TkpVec3,
+    /// How a box is turned. Default: not at all.
+    pub rotation: TkpQuat,
+    /// One end of a capsule's axis.
+    pub a: TkpVec3,
+    /// The other end.
+    pub b: TkpVec3,
+    /// Of a sphere or a capsule.
+    pub radius: f32,
+    /// A mesh's vertices.
+    pub vertices: *const TkpVec3,
+    /// How many vertices there are.
+    pub vertex_count: usize,
+    /// Three for each triangle.
+    pub indices: *const u32,
+    /// How many indices there are.
+    pub index_count: usize,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
+unsafe impl Description for TkpObstacle {
+    const FIRST_SIZE: usize = size_through!(index_count: usize);
+
+    fn defaults() -> Self {
+        Self {
+            size: size_of::<Self>(),
+            shape: TKP_SHAPE_BOX,
+            layers: Layers::FIRST.bits(),
+            center: TkpVec3::default(),
+            half_extents: TkpVec3::default(),
+            rotation: TkpQuat { w: 1.0, ..TkpQuat::default() },
+            a: TkpVec3::default(),
+            b: TkpVec3::default(),
+            radius: 0.0,
+            vertices: std::ptr::null(),
+            vertex_count: 0,
+            indices: std::ptr::null(),
+            index_count: 0,
+        }
+    }
+}
+
+/// Fills in the defaults. `size` is `sizeof(TkpObstacle)`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_obstacle_init(out: *mut TkpObstacle, size: usize) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { description::init(out, size) }
+}
+
+impl TkpObstacle {
+    pub(crate) unsafe fn load(given: *const Self, frame: Frame) -> Outcome<Obstacle> {
+        // SAFETY: the caller keeps the pointer rules.
+        let given = unsafe { description::load("obstacle", given) }?;
+        let center = frame.point_in(given.center);
+        let obstacle = match given.shape {
+            TKP_SHAPE_BOX => Obstacle::turned_cuboid(
+                center,
+                frame.extents_in(given.half_extents),
+                frame.rotation_in(given.rotation),
+            ),
+            TKP_SHAPE_SPHERE => Obstacle::sphere(center, given.radius),
+            TKP_SHAPE_CAPSULE => {
+                Obstacle::capsule(frame.point_in(given.a), frame.point_in(given.b), given.radius)
+            }
+            // SAFETY: the pointer rules cover the pointers in a struct too.
+            TKP_SHAPE_MESH => Obstacle::mesh(unsafe { given.mesh(frame) }?),
+            other => return Err(Failure::not_among("shape", "TKP_SHAPE_", other)),
+        };
+        Ok(obstacle.with_layers(Layers::from_bits(given.layers)))
+    }
+
+    unsafe fn mesh(&self, frame: Frame) -> Outcome<Mesh> {
+        let vertex_count = at_most("vertices", self.vertex_count, 3 * MAX_TRIANGLES)?;
+        let index_count = at_most("indices", self.index_count, 3 * MAX_TRIANGLES)?;
+        // SAFETY: the caller keeps the pointer rules.
+        let (vertices, indices) = unsafe {
+            (
+                input("vertices", self.vertices, vertex_count)?,
+                input("indices", self.indices, index_count)?,
+            )
+        };
+        let (triangles, []) = indices.as_chunks() else {
+            let problem = format_args!("must be a multiple of 3, but is {index_count}");
+            return Err(Failure::of(TKP_ERROR_VALUE, "index_count", problem));
+        };
+        // Checked here too, since the engine would count places after the corners are reordered.
+        if let Some(at) = indices.iter().position(|&index| index as usize >= vertex_count) {
+            let problem = format_args!("is {}, but there are {vertex_count} vertices", indices[at]);
+            return Err(Failure::of(TKP_ERROR_VALUE, &format!("indices[{at}]"), problem));
+        }
+        Ok(Mesh::new(
+            vertices.iter().map(|&vertex| frame.point_in(vertex)).collect(),
+            triangles.iter().map(|&corners| frame.triangle_in(corners)).collect(),
+        )?)
+    }
+}

@@ -1,0 +1,3 @@
+//! The C ABI, called as C would call it.
+
+mod header;
