@@ -336,9 +336,9 @@ pub unsafe extern "C" fn tkp_chase_explain(
 
 /// Limits each step's perception, as `tkp_detection_set_budget` does.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tkp_chase_set_budget(world: *mut TkpChase, pairs: u32) -> TkpStatus {
+pub unsafe extern "C" fn tkp_chase_set_budget(world: *mut TkpChase, pairs: i32) -> TkpStatus {
     // SAFETY: the caller keeps the pointer rules.
-    unsafe { handle::set(world, |world| world.engine.set_budget(budget_in(pairs))) }
+    unsafe { handle::change(world, |world| budget_in(pairs).map(|it| world.engine.set_budget(it))) }
 }
 
 /// Runs perception on these threads, or with null on the caller's. The results are the same.

@@ -266,10 +266,10 @@ pub unsafe extern "C" fn tkp_detection_explain(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tkp_detection_set_budget(
     world: *mut TkpDetection,
-    pairs: u32,
+    pairs: i32,
 ) -> TkpStatus {
     // SAFETY: the caller keeps the pointer rules.
-    unsafe { handle::set(world, |world| world.engine.set_budget(budget_in(pairs))) }
+    unsafe { handle::change(world, |world| budget_in(pairs).map(|it| world.engine.set_budget(it))) }
 }
 
 /// Makes later passes keep what `tkp_detection_in_area` lists. It is off at first, and costs time.

@@ -6,10 +6,10 @@ use tickproof_fast::{Error, Id};
 use crate::frame::Frame;
 use crate::pointer::List;
 use crate::status::{Failure, Outcome};
-use crate::{TKP_ERROR_INTERNAL, TKP_EVERYONE, TKP_NO_ID, TkpId, TkpVec3};
+use crate::{TKP_ERROR_INTERNAL, TKP_ERROR_VALUE, TKP_EVERYONE, TKP_NO_ID, TkpId, TkpVec3};
 
 /// In place of a budget, to check every pair in every pass.
-pub const TKP_NO_BUDGET: u32 = 0xFFFF_FFFF;
+pub const TKP_NO_BUDGET: i32 = -1;
 
 /// A `TKP_EVENT_` constant.
 pub type TkpEventKind = u32;
@@ -118,8 +118,12 @@ impl TkpVerdict {
     }
 }
 
-pub(crate) fn budget_in(pairs: u32) -> Option<u32> {
-    (pairs != TKP_NO_BUDGET).then_some(pairs)
+pub(crate) fn budget_in(pairs: i32) -> Outcome<Option<u32>> {
+    if pairs < TKP_NO_BUDGET {
+        let problem = format_args!("must be TKP_NO_BUDGET or at least 0, but is {pairs}");
+        return Err(Failure::of(TKP_ERROR_VALUE, "pairs", problem));
+    }
+    Ok(pairs.try_into().ok())
 }
 
 pub(crate) fn list_events(world: &Detection, list: List<'_, TkpEvent>) -> Outcome {
