@@ -20,3 +20,11 @@ pictures:
     command -v chromium && command -v node || { sudo=$(command -v sudo); $sudo apt-get update && $sudo apt-get install -y chromium nodejs; }
     cargo build -p tickproof
     node crates/cli/tests/browser/run.mjs target/debug/tickproof target/pictures
+
+# Build the C ABI's users in C, C++ and C#, and check them as ports
+embed profile="release":
+    crates/ffi/examples/embed.sh {{ profile }}
+
+# Regenerate the C header from the Rust source
+header $TICKPROOF_BLESS="1":
+    cargo test -p tickproof-ffi --test ffi header
