@@ -52,41 +52,48 @@ impl<'a> Choices<'a> {
     }
 
     /// A stream of its own, for bulk that would use up a fuzzer's bytes.
-    pub(crate) fn fork(&mut self) -> Choices<'static> {
+    pub fn fork(&mut self) -> Choices<'static> {
         Choices::from_seed(u64::from(self.below(u32::MAX)))
     }
 
-    pub(crate) fn index(&mut self, count: usize) -> usize {
+    /// A place in a list of `count` things, or 0 if it is empty.
+    pub fn index(&mut self, count: usize) -> usize {
         self.below(count as u32) as usize
     }
 
-    pub(crate) fn count(&mut self, range: RangeInclusive<usize>) -> usize {
+    /// A number in the range, which must not be empty.
+    pub fn count(&mut self, range: RangeInclusive<usize>) -> usize {
         range.start() + self.index(range.end() - range.start() + 1)
     }
 
     /// 0, 1, −1, 2, −2 and so on, up to `size` either way.
-    pub(crate) fn signed(&mut self, size: u32) -> i32 {
+    pub fn signed(&mut self, size: u32) -> i32 {
         let choice = self.below(2 * size + 1);
         if choice % 2 == 1 { choice.div_ceil(2) as i32 } else { -((choice / 2) as i32) }
     }
 
-    pub(crate) fn one_in(&mut self, odds: u32) -> bool {
+    /// True once in so many times. The simplest choice is false.
+    pub fn one_in(&mut self, odds: u32) -> bool {
         self.below(odds) == odds - 1
     }
 
-    pub(crate) fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+    /// One of the options, of which there must be some.
+    pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
         options[self.index(options.len())].clone()
     }
 
-    pub(crate) fn pick_if_any<T: Clone>(&mut self, options: &[T]) -> Option<T> {
+    /// One of the options, unless there are none.
+    pub fn pick_if_any<T: Clone>(&mut self, options: &[T]) -> Option<T> {
         (!options.is_empty()).then(|| self.pick(options))
     }
 
-    pub(crate) fn between(&mut self, low: f32, high: f32) -> f32 {
+    /// A number from `low` to `high`.
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * (self.below(1 << 24) as f32 / (1 << 24) as f32)
     }
 
-    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+    /// Puts the items in any order. The simplest is the one that they have.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for at in 0..items.len() {
             items.swap(at, at + self.index(items.len() - at));
         }

@@ -14,6 +14,7 @@
 
 mod choices;
 mod collision;
+mod crowd;
 mod geometry;
 mod level;
 mod pooled;
@@ -26,6 +27,7 @@ mod wild;
 pub use choices::Choices;
 use tickproof_spec::{Mesh, Rules};
 
+use self::crowd::Crowd;
 use self::scene::Scene;
 use self::stage::Stage;
 use self::tame::Tame;
@@ -67,6 +69,14 @@ impl Generator {
     /// A valid `exact` case with no `expect`, aimed at ties, seams, lane tails and extremes.
     pub fn wild(&self, choices: &mut Choices<'_>) -> Case {
         let stage = Wild::new(choices);
+        Case { tier: Tier::Exact, ..self.draft(choices, &stage) }
+    }
+
+    /// A [wild](Self::wild) case with hundreds of observers, or thousands of targets or triangles.
+    /// Only detection, projectiles and chase have such cases; the others give a wild one.
+    pub fn crowded(&self, choices: &mut Choices<'_>) -> Case {
+        let crowd = Crowd::new(choices, self.mechanic == Mechanic::Projectiles);
+        let stage = Wild::new(choices).with_crowd(choices, crowd);
         Case { tier: Tier::Exact, ..self.draft(choices, &stage) }
     }
 

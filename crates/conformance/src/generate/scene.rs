@@ -7,6 +7,7 @@ use glam::{Quat, Vec3};
 use tickproof_spec::{Id, Layers};
 
 use super::Choices;
+use super::crowd::Cast;
 use super::geometry::{any_kind, any_observer, moved, shifted};
 use super::stage::{Ids, Stage, batch};
 use crate::case::detection::{Area, Observer, Perception, Target};
@@ -65,8 +66,8 @@ impl<'a, 'c> Scene<'a, 'c> {
         }
     }
 
-    /// Fills the world, and says how many steps it can afford.
-    pub(super) fn populate(&mut self, steps: RangeInclusive<usize>) -> (Changes, usize) {
+    /// As much as the reference can check quickly.
+    fn small_cast(&mut self, steps: RangeInclusive<usize>) -> Cast {
         let [observers, targets, mut obstacles] =
             [1..=3, 1..=5, 0..=4].map(|usual| self.stage.crowd(self.choices, usual));
         let long = self.stage.is_wild() && self.choices.one_in(12);
@@ -75,7 +76,15 @@ impl<'a, 'c> Scene<'a, 'c> {
         while pairs * steps * (12 * obstacles + 4) > MOST_WORK && (steps > 2 || obstacles > 1) {
             if steps > 2 { steps = steps.div_ceil(2) } else { obstacles /= 2 }
         }
-        self.triangles = (MOST_WORK / (pairs * steps * (obstacles + 1))).clamp(8, 900);
+        let triangles = (MOST_WORK / (pairs * steps * (obstacles + 1))).clamp(8, 900);
+        Cast { observers, targets, obstacles, triangles, steps }
+    }
+
+    /// Fills the world, and says how many steps it can afford.
+    pub(super) fn populate(&mut self, steps: RangeInclusive<usize>) -> (Changes, usize) {
+        let Cast { observers, targets, obstacles, triangles, steps } =
+            self.stage.cast().unwrap_or_else(|| self.small_cast(steps));
+        self.triangles = triangles;
 
         if let Some(level) = self.stage.backdrop() {
             let id = *self.backdrop.insert(self.ids.fresh());

@@ -7,6 +7,7 @@ use tickproof_spec::limits::MAX_MAGNITUDE;
 use tickproof_spec::{Id, Mesh};
 
 use super::Choices;
+use super::crowd::Cast;
 use crate::Features;
 use crate::case::detection::Observer;
 use crate::case::{Shape, World};
@@ -49,6 +50,11 @@ pub(super) trait Stage {
         world: &World,
         triangles: usize,
     ) -> Shape;
+
+    /// How much a scene holds, if the stage insists.
+    fn cast(&self) -> Option<Cast> {
+        None
+    }
 
     /// Scenery that is always there.
     fn backdrop(&self) -> Option<&Mesh> {

@@ -6,10 +6,12 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec3, Quat, Vec3};
 use tickproof_math::trig;
+use tickproof_spec::Mesh;
 use tickproof_spec::check::flush;
 use tickproof_spec::limits::{MAX_MAGNITUDE, MIN_MAGNITUDE};
 
 use super::Choices;
+use super::crowd::{Cast, Crowd};
 use super::geometry::*;
 use super::stage::Stage;
 use crate::case::detection::{Area, Observer};
@@ -28,6 +30,8 @@ pub(super) struct Wild {
     lattice: bool,
     /// Whether single values may be far out of scale with the rest.
     outliers: bool,
+    cast: Option<Cast>,
+    ground: Option<Mesh>,
 }
 
 impl Wild {
@@ -47,7 +51,32 @@ impl Wild {
             [2.0, 2.0, 40.0],
         ];
         let spread = DVec3::from_array(choices.pick(&spreads));
-        Self { middle, unit, spread, lattice: !choices.one_in(2), outliers: choices.one_in(4) }
+        Self {
+            middle,
+            unit,
+            spread,
+            lattice: !choices.one_in(2),
+            outliers: choices.one_in(4),
+            cast: None,
+            ground: None,
+        }
+    }
+
+    pub(super) fn with_crowd(self, choices: &mut Choices<'_>, crowd: Crowd) -> Self {
+        let Crowd { cast, spread, ground: side } = crowd;
+        let pitch = self.unit * 0.5;
+        let ground = (side > 0).then(|| {
+            sheet(side, side, |x, y| {
+                let [x, y] = [x, y].map(|at| (f64::from(at) - f64::from(side / 2)) * pitch);
+                // Mostly below the eyes, with a spike here and there.
+                let height = if choices.one_in(40) { 2.0 } else { -2.0 } * self.unit;
+                settle(
+                    self.middle + DVec3::new(x, y, height) + self.within(choices, DVec3::Z * 0.6),
+                )
+            })
+        });
+        let ground = if let Some(Shape::Mesh(mesh)) = ground { Some(mesh) } else { None };
+        Self { spread, cast: Some(cast), ground, ..self }
     }
 
     fn within(&self, choices: &mut Choices<'_>, spread: DVec3) -> DVec3 {
@@ -118,6 +147,14 @@ impl Wild {
 impl Stage for Wild {
     fn is_wild(&self) -> bool {
         true
+    }
+
+    fn cast(&self) -> Option<Cast> {
+        self.cast
+    }
+
+    fn backdrop(&self) -> Option<&Mesh> {
+        self.ground.as_ref()
     }
 
     fn crowd(&self, choices: &mut Choices<'_>, usual: RangeInclusive<usize>) -> usize {
