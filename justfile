@@ -11,9 +11,10 @@ lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets -- -D warnings
 
-# Rewrite each golden case's `expect` from the reference, and the schemas from the types
+# Rewrite each golden case's `expect` and their hash from the reference, and the schemas from the types
 bless $TICKPROOF_BLESS="1":
     cargo test -p tickproof-golden --test golden blessed
+    hash=$(cargo run -q -p tickproof-cross -- --reference) && echo "$hash" > tests/cross/hash.txt
 
 # Open the pages of `view` and `check --html` in headless Chromium; screenshots go to target/pictures
 pictures:
@@ -28,3 +29,27 @@ embed profile="release":
 # Regenerate the C header from the Rust source
 header $TICKPROOF_BLESS="1":
     cargo test -p tickproof-ffi --test ffi header
+
+# Run every cargo-fuzz target, or those named, for about so many seconds in all
+fuzz seconds *targets:
+    .ci/fuzz {{ seconds }} {{ targets }}
+
+# Run the agreement tests on an engine that decides precisely every lane a filter was sure of
+audit $RUSTFLAGS="--cfg tickproof_audit":
+    cargo test -p tickproof-tests --test agreement --target-dir target/audit -- --skip allocations
+
+# Compare the engines, bit for bit, after every step of a chase with 1,000 agents
+chase $TICKPROOF_CHASE_STEPS="10000":
+    cargo test -p tickproof-tests --test agreement chase_never_drifts
+
+# Check the committed hash on this CPU, on aarch64 under qemu and on WebAssembly under Node
+cross *places:
+    .ci/cross {{ places }}
+
+# Plant subtle faults in a copy of the fast engine, and time how long each takes to find
+faults *words:
+    python3 tests/faults/plant.py {{ words }}
+
+# Mutate the reference and the shared predicates, and list the mutants that their tests miss
+mutants *options:
+    .ci/cargo-tool mutants -p tickproof-reference -p tickproof-math --output target {{ options }}

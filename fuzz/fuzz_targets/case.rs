@@ -1,0 +1,7 @@
+//! Reads the bytes as a case file, and checks whatever comes of that.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    tickproof_tests::parsers::case(bytes);
+});

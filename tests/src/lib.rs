@@ -1,0 +1,17 @@
+//! Checks that the two engines agree, shared by the property tests and the fuzz targets.
+//!
+//! A [`History`] is a generated case and a manner of playing it. The case supplies the numbers.
+//! The manner supplies what a case cannot say: which calls deliver them, on which backend and
+//! threads, and what else a game does in between. `docs/testing.md` has the whole picture.
+
+mod finding;
+mod history;
+mod long_chase;
+#[cfg(feature = "parsers")]
+pub mod parsers;
+mod play;
+mod twins;
+
+pub use history::History;
+pub use long_chase::LongChase;
+pub use twins::{Agreed, Disagreement, pool_of};

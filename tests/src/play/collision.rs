@@ -1,0 +1,89 @@
+use tickproof_conformance::case::collision::Script;
+use tickproof_conformance::generate::Choices;
+use tickproof_fast::collision as fast;
+use tickproof_reference::collision as reference;
+use tickproof_spec::Rules;
+use tickproof_spec::collision::{Body, Fixed, Move, Tile};
+use tickproof_spec::limits::MAX_BODY_SPAN;
+
+use super::{batch, each_step};
+use crate::Agreed;
+use crate::twins::{Twins, both, same};
+
+type Maps = Twins<reference::Collision, fast::Collision>;
+
+pub(crate) fn play(rules: Rules, script: &Script, mut manner: Choices<'static>) -> Agreed {
+    let (setup, manner, valid) = (&script.setup, &mut manner, "the case is valid");
+    let map = setup.tile_map().expect(valid);
+    let reference = reference::Collision::new(rules, map.clone()).expect(valid);
+    let mut twins =
+        Twins::new(reference, || fast::Collision::new(rules, map.clone()).expect(valid));
+    for body in &setup.bodies {
+        both!(twins, world => world.set_body(body.id, body.to_spec(setup.tile)))?;
+    }
+
+    each_step(&script.steps, |step| {
+        twins.set_backends(manner, fast::Collision::set_backend);
+        for edit in step.tiles.iter().flatten() {
+            both!(twins, world => world.set_tile(edit.column, edit.row, edit.tile))?;
+        }
+        let (mut ids, mut moves) = (Vec::new(), Vec::new());
+        for listed in &step.moves {
+            let (resize, motion) = listed.to_spec();
+            if let Some(resize) = resize {
+                both!(twins, world => world.resize(listed.id, resize))?;
+            }
+            ids.push(listed.id);
+            moves.push(motion);
+        }
+        let tracks_strikes = !manner.one_in(3);
+        twins.fast.iter_mut().for_each(|(_, fast)| fast.track_strikes(tracks_strikes));
+        both!(twins, world => world.step(&ids, &moves))?;
+        compare_bodies(&mut twins, script)?;
+        twins.each(|reference, fast| {
+            let mut strikes = fast.strikes().to_vec();
+            strikes.sort_by_key(|strike| strike.id);
+            same("strikes", if tracks_strikes { reference.strikes() } else { &[] }, &strikes)
+        })?;
+        if manner.one_in(3) {
+            disturb(&mut twins, rules, script, manner)?;
+            compare_bodies(&mut twins, script)?;
+        }
+        Ok(())
+    })
+}
+
+fn disturb(twins: &mut Maps, rules: Rules, script: &Script, manner: &mut Choices<'_>) -> Agreed {
+    let too_far = Fixed::from_raw(manner.pick(&[MAX_BODY_SPAN * 256 + 1, i32::MAX, i32::MIN]));
+    let good = Move::new(Fixed::ONE, Fixed::ONE);
+    let mut faults = vec![Move::new(too_far, Fixed::ZERO), Move::new(Fixed::ZERO, too_far)];
+    faults.extend((rules == Rules::Classic).then_some(good.with_drop(true)));
+    let fault = manner.pick(&faults);
+    let (ids, moves) = batch::spoiled(manner, twins.fast[0].1.ids(), good, Some(fault));
+    twins.refuse("bad moves", |fast| fast.step(&ids, &moves))?;
+    twins
+        .refuse("a tile off the map", |fast| fast.set_tile(fast.map().columns(), 0, Tile::Solid))?;
+
+    let bodies = &script.setup.bodies;
+    let [Some(one), Some(other)] = [(); 2].map(|()| manner.pick_if_any(bodies)) else {
+        return Ok(());
+    };
+    let nowhere = Body::new(Fixed::from_raw(i32::MAX), Fixed::ZERO);
+    twins.refuse("a bad body", |fast| fast.set_body(one.id, nowhere))?;
+    if manner.one_in(2) {
+        twins.reference.remove(one.id);
+        twins.fast.iter_mut().for_each(|(_, fast)| fast.remove(one.id));
+        // The lane that it leaves still holds its place, and perhaps the refused move.
+        both!(twins, world => world.step(&[], &[]))?;
+        compare_bodies(twins, script)?;
+    }
+    both!(twins, world => world.set_body(one.id, other.to_spec(script.setup.tile)))
+}
+
+fn compare_bodies(twins: &mut Maps, script: &Script) -> Agreed {
+    twins.each(|reference, fast| {
+        let mut ids = script.setup.bodies.iter().map(|body| body.id);
+        ids.try_for_each(|id| same("body", (id, reference.body(id)), (id, fast.body(id))))?;
+        fast.bodies().try_for_each(|(id, state)| same("bodies", reference.body(id), Some(state)))
+    })
+}

@@ -1,0 +1,74 @@
+use glam::Vec3;
+use tickproof_conformance::case::rotation::Script;
+use tickproof_conformance::generate::Choices;
+use tickproof_fast::rotation as fast;
+use tickproof_reference::rotation as reference;
+use tickproof_spec::Rules;
+
+use super::{batch, each_step};
+use crate::Agreed;
+use crate::twins::{Exact, Twins, both, same};
+
+type Turners = Twins<reference::Rotation, fast::Rotation>;
+
+pub(crate) fn play(rules: Rules, script: &Script, mut manner: Choices<'static>) -> Agreed {
+    let mut twins = Twins::new(reference::Rotation::new(rules), || fast::Rotation::new(rules));
+    let (agents, manner) = (&script.setup.agents, &mut manner);
+    for agent in agents {
+        both!(twins, world => world.set_agent(agent.id, agent.yaw, agent.turning()))?;
+    }
+    each_step(&script.steps, |step| {
+        twins.set_backends(manner, fast::Rotation::set_backend);
+        let has_strays = manner.one_in(6);
+        let mut point = |point| match has_strays && manner.one_in(8) {
+            true => stray(manner, point),
+            false => batch::dusty(manner, point),
+        };
+        let aims = step.aims.iter().map(|aim| (aim.id, point(aim.position), point(aim.target)));
+        let (ids, positions, targets): (Vec<_>, Vec<_>, Vec<_>) = aims.collect();
+        both!(twins, world => world.step(step.dt, &ids, &positions, &targets))?;
+        compare(&mut twins, script)?;
+        if manner.one_in(3) {
+            disturb(&mut twins, script, manner)?;
+            compare(&mut twins, script)?;
+        }
+        Ok(())
+    })
+}
+
+/// The library takes any point to aim at, which a case may not hold.
+fn stray(manner: &mut Choices<'_>, mut point: Vec3) -> Vec3 {
+    let size = manner.pick(&[f32::NAN, f32::INFINITY, f32::MAX, 1e20]);
+    point[manner.index(3)] = manner.pick(&[size, -size]);
+    point
+}
+
+fn disturb(twins: &mut Turners, script: &Script, manner: &mut Choices<'_>) -> Agreed {
+    let agents = &script.setup.agents;
+    let [Some(one), Some(other)] = [(); 2].map(|()| manner.pick_if_any(agents)) else {
+        return Ok(());
+    };
+    if manner.one_in(2) {
+        twins.reference.remove(one.id);
+        twins.fast.iter_mut().for_each(|(_, fast)| fast.remove(one.id));
+        compare(twins, script)?;
+    }
+    both!(twins, world => world.set_agent(one.id, other.yaw, other.turning()))?;
+
+    let (ids, targets) = batch::spoiled(manner, twins.fast[0].1.ids(), Vec3::ONE, None);
+    let (positions, dt) = (vec![Vec3::ZERO; ids.len()], batch::bad_dt(manner));
+    twins.refuse("bad aims", |fast| fast.step(1.0, &ids, &positions, &targets))?;
+    twins.refuse("a bad dt", |fast| fast.step(dt, &[], &[], &[]))?;
+    twins.refuse("a bad yaw", |fast| fast.set_agent(other.id, f32::NAN, one.turning()))
+}
+
+fn compare(twins: &mut Turners, script: &Script) -> Agreed {
+    twins.each(|reference, fast| {
+        for id in script.setup.agents.iter().map(|agent| agent.id) {
+            let expected = (id, reference.yaw(id).map(Exact), reference.is_aligned(id));
+            same("id, yaw, aligned", expected, (id, fast.yaw(id).map(Exact), fast.is_aligned(id)))?;
+        }
+        let expected: Vec<_> = fast.ids().iter().filter_map(|&id| reference.yaw(id)).collect();
+        same("yaws", &expected[..], fast.yaws())
+    })
+}

@@ -1,0 +1,49 @@
+//! Everything that was saved: regressions, the fuzzers' corpus, and what they have just found.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tickproof_conformance::Mechanic;
+use tickproof_tests::{History, parsers};
+
+use crate::report;
+
+/// The files in a folder of the repository, if there is one, in order.
+fn files(folder: &str) -> Vec<(PathBuf, Vec<u8>)> {
+    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder));
+    let mut paths: Vec<_> =
+        entries.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+}
+
+/// A target's corpus, then whatever made it fail on this machine.
+fn inputs(target: &str) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
+    let corpus = files(&format!("fuzz/corpus/{target}"));
+    assert!(!corpus.is_empty(), "{target} has no corpus");
+    // The harness shows this only if the test fails, and then the last line is the culprit.
+    let inputs = corpus.into_iter().chain(files(&format!("fuzz/artifacts/{target}")));
+    inputs.inspect(|(path, _)| println!("replaying {}", path.display()))
+}
+
+#[test]
+fn fuzzed_histories_agree() {
+    for mechanic in Mechanic::ALL {
+        for (_, bytes) in inputs(mechanic.name()) {
+            let history = History::from_bytes(mechanic, &bytes);
+            assert!(history.check_catching_panics().is_ok(), "{}", report(&history));
+        }
+    }
+}
+
+#[test]
+fn fuzzed_files_are_read_or_refused() {
+    for (target, check) in parsers::ALL {
+        for (path, bytes) in inputs(target) {
+            let (accepted, name) = (check(&bytes), path.file_name().unwrap().to_string_lossy());
+            // A seed that the reader has come to refuse would leave the fuzzer at the front door.
+            assert!(accepted || !name.starts_with("valid-"), "{} is refused", path.display());
+            assert!(!accepted || !name.starts_with("refused-"), "{} is accepted", path.display());
+        }
+    }
+}
