@@ -1,0 +1,74 @@
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  # One campaign of whole cases, split four ways. The run's number is its seed.
+  campaign:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - run: >-
+          cargo run --release -- fuzz --seed ${{ github.run_number }}
+          --shard ${{ matrix.shard }}/4 --seconds 1800 --out findings
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: campaign-${{ matrix.shard }}
+          path: findings
+
+  libfuzzer:
+    runs-on: ubuntu-latest
+    timeout-minutes: 75
+    strategy:
+      fail-fast: false
+      matrix:
+        targets:
+          - detection
+          - projectiles chase
+          - rotation pool spawner collision
+          - case reply config level
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      # Each night carries on from what the last one learned.
+      - uses: actions/cache@v4
+        with:
+          path: fuzz/target/corpus
+          key: corpus-${{ strategy.job-index }}-${{ github.run_id }}
+          restore-keys: corpus-${{ strategy.job-index }}-
+      - run: just fuzz 1800 ${{ matrix.targets }}
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: libfuzzer-${{ strategy.job-index }}
+          path: |
+            target/findings
+            fuzz/artifacts
+            fuzz/target/*.log
+
+  recipe:
+    runs-on: ubuntu-latest
+    timeout-minutes: 240
+    strategy:
+      fail-fast: false
+      matrix:
+        recipe: [audit, chase, cross, faults, mutants]
+    env:
+      TICKPROOF_SEED: ${{ github.run_number }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - run: just ${{ matrix.recipe }}
