@@ -1,0 +1,114 @@
+"""Plants subtle faults in a copy of the fast engine, and times how long each takes to find.
+
+Usage: plant.py [WORD]…, which runs only the faults with one of the words in their name.
+
+The copy is built once, with every fault behind a switch, and one is switched on at a time. The
+property tests of its mechanic then run with one fresh seed after another until they fail.
+"""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+COPY = ROOT / "target" / "faults"
+SOURCE = Path("crates/fast/src")
+LIMIT_SECONDS = 60
+
+SWITCH = """
+fn planted(fault: usize) -> bool {
+    static CHOSEN: std::sync::LazyLock<Option<usize>> =
+        std::sync::LazyLock::new(|| std::env::var("TICKPROOF_FAULT").ok()?.parse().ok());
+    *CHOSEN == Some(fault)
+}
+"""
+
+Fault = dict[str, str]
+
+
+def planted_sources(faults: list[Fault]) -> dict[Path, str]:
+    sources = {SOURCE / "lib.rs": (ROOT / SOURCE / "lib.rs").read_text(encoding="utf-8") + SWITCH}
+    for number, fault in enumerate(faults):
+        path, right = SOURCE / fault["file"], fault["right"]
+        text = sources.get(path) or (ROOT / path).read_text(encoding="utf-8")
+        if text.count(right) != 1:
+            sys.exit(f"error: {path} must have `{right}` once; update faults.toml")
+        switch = f"(if crate::planted({number}) {{ {fault['wrong']} }} else {{ {right} }})"
+        sources[path] = text.replace(right, switch)
+    return sources
+
+
+def copy_workspace(sources: dict[Path, str]) -> None:
+    """Leaves unchanged files alone, so that a second run need not compile."""
+    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    names = subprocess.check_output(command, cwd=ROOT, text=True).split("\0")
+    wanted = {Path(name) for name in names if (ROOT / name).is_file()}
+    for name in wanted:
+        content = sources[name].encode() if name in sources else (ROOT / name).read_bytes()
+        copy = COPY / name
+        if not copy.exists() or copy.read_bytes() != content:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(content)
+    for crate in (COPY / "crates").iterdir():
+        if not (ROOT / "crates" / crate.name).exists():
+            shutil.rmtree(crate)
+
+
+def build() -> str:
+    command = ["cargo", "test", "-p", "tickproof-tests", "--test", "agreement", "--no-run"]
+    command += ["--target-dir", "target", "--message-format", "json-render-diagnostics"]
+    lines = subprocess.check_output(command, cwd=COPY, text=True).splitlines()
+    programs = [json.loads(line).get("executable") for line in lines]
+    return str(next(program for program in programs if program))
+
+
+def agrees(tests: str, mechanic: str, fault: int | None, seed: int) -> bool:
+    settings = {"FAULT": fault, "SEED": seed, "SHRINK_SECONDS": 0}
+    env = os.environ | {f"TICKPROOF_{name}": str(value) for name, value in settings.items()}
+    command = [tests, f"histories::{mechanic}"]
+    run = subprocess.run(command, env=env, capture_output=True, check=False)
+    if run.returncode != 0 and b"the engines disagree" not in run.stdout:
+        sys.exit(f"error: the tests failed in some other way:\n{run.stdout.decode()}")
+    return run.returncode == 0
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def hunt(tests: str, number: int, fault: Fault) -> bool:
+    start, seed = cpu_seconds(), 0
+    while cpu_seconds() - start < LIMIT_SECONDS:
+        seed += 1
+        if not agrees(tests, fault["mechanic"], number, seed):
+            seconds = cpu_seconds() - start
+            if not agrees(tests, fault["mechanic"], None, seed):
+                sys.exit(f"error: with no fault planted, TICKPROOF_SEED={seed} fails too")
+            print(f"{seconds:6.1f} s, round {seed:<3} {fault['name']}", flush=True)
+            return seconds <= LIMIT_SECONDS
+    print(f"{'NOT FOUND':<20}{fault['name']}", flush=True)
+    return False
+
+
+def main() -> int:
+    listing = Path(__file__).with_name("faults.toml").read_text(encoding="utf-8")
+    faults: list[Fault] = tomllib.loads(listing)["fault"]
+    words = sys.argv[1:] or [""]
+    chosen = [(n, it) for n, it in enumerate(faults) if any(word in it["name"] for word in words)]
+    if not chosen:
+        sys.exit("error: no fault has such a name")
+    copy_workspace(planted_sources(faults))
+    tests = build()
+    found = sum(hunt(tests, number, fault) for number, fault in chosen)
+    print(f"{found} of {len(chosen)} found within {LIMIT_SECONDS} s of CPU time each")
+    return int(found < len(chosen))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
