@@ -1,17 +1,21 @@
-//! tickproof's golden cases, embedded so that an installed program has them.
+//! tickproof's golden cases and starter ports, embedded so that an installed program has them.
 //!
 //! ```
 //! let case = &tickproof_golden::CASES[0];
 //! assert!(case.path.ends_with(".json") && case.text.contains("\"expect\""));
 //! ```
 
-/// One case file.
+mod starters;
+
+pub use starters::{STARTERS, Starter};
+
+/// A case, or a file of a starter port.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct File {
-    /// Its path inside `golden/cases`, with forward slashes.
+    /// Its path inside `golden/cases` or the starter, with forward slashes.
     pub path: &'static str,
-    /// Its JSON.
+    /// Its contents.
     pub text: &'static str,
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod export;
+mod init;
 mod list;
 mod profile;
 mod run;
@@ -16,6 +17,7 @@ use crate::status::Status;
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Check(Box<check::Args>),
+    Init(init::Args),
     Export(export::Args),
     List(list::Args),
     Run(run::Args),
@@ -28,6 +30,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
             Self::Check(args) => check::run(*args),
+            Self::Init(args) => init::run(args),
             Self::Export(args) => export::run(args),
             Self::List(args) => list::run(args),
             Self::Run(args) => run::run(args),
