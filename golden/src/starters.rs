@@ -48,6 +48,7 @@ pub static STARTERS: &[Starter] = &[
     starter!("gdscript":
         "port.gd" in "starters/gdscript",
         "plumbing.gd" in "gdscript",
+        "project.godot" in "gdscript",
         "tickproof.toml" in "starters/gdscript",
     ),
     starter!("blender":

@@ -19,6 +19,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent))
 
 def main() -> None:
     from plumbing import Port
+    # from rotation import Rotation
 
     Port(
         name="my port",

@@ -11,6 +11,7 @@
 // `tickproof run --frame gltf rotation/worked-example` shows what it should return.
 
 import { serve } from "./plumbing.mjs";
+// import { Rotation } from "./rotation.mjs";
 
 await serve({
   name: "my port",

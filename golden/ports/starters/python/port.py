@@ -14,6 +14,8 @@ import sys
 
 from plumbing import Port
 
+# from rotation import Rotation
+
 PORT = Port(
     name="my port",
     frame="blender",
