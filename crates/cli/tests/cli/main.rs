@@ -5,5 +5,6 @@ mod checking;
 mod harness;
 mod misbehaving;
 mod mock;
+mod pictures;
 mod profile;
 mod usage;

@@ -14,7 +14,7 @@ function number(value) {
 const degrees = (radians) => `${Number(((radians * 180) / Math.PI).toFixed(2))}°`;
 
 function shown(field, value) {
-  if (value === undefined) return "missing";
+  if (value === undefined) return "none";
   if (field === "yaw") return `${number(value)} (${degrees(value)})`;
   if (typeof value === "number") return number(value);
   if (isRecord(value)) return `{${fields(value)}}`;

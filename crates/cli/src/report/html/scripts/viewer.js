@@ -61,6 +61,7 @@ const viewer = {
 
     const last = Math.max(1, entry.expected.length - 1);
     byId("step").max = entry.expected.length;
+    for (const id of ["back", "play", "next", "step"]) byId(id).disabled = entry.expected.length < 2;
     byId("marks").setAttribute("viewBox", `0 0 ${last} 1`);
     replace("marks", svg("path", { d: differingSteps(entry).map((step) => `M${step} 0V1`).join("") }));
     const keys = picture.legend.filter(([style]) => entry.actual || !style.includes("actual"));
@@ -75,7 +76,7 @@ const viewer = {
     byId("step").value = this.step + 1;
     replace("position", count ? `step ${this.step + 1} of ${count}` : "no steps");
     replace("results", html("h2", {}, "Result"), resultTable(entry, this.step));
-    const axes = entry.mechanic === "collision" ? "" : `, in the ${REPORT.frame} frame`;
+    const axes = ["pool", "spawner", "collision"].includes(entry.mechanic) ? "" : `, in the ${REPORT.frame} frame`;
     const open = byId("inputs").querySelector("details")?.open ?? true;
     replace("inputs", html("h2", {}, `Input of this step${axes}`), inputTable(entry.request.steps[this.step]),
       html("details", open ? { open: "" } : {}, html("summary", {}, "Setup"), inputTable(entry.request.setup)));
