@@ -14,8 +14,14 @@
   /** A short digest of the shapes drawn, without the tips, whose numbers depend on the frame. */
   function shapes() {
     const drawn = [...document.querySelectorAll("#picture :is(path, circle)")];
-    const text = drawn.map((it) => ["d", "cx", "cy", "r"].map((key) => it.getAttribute(key))).join();
-    if (/NaN|Infinity|undefined/.test(text + one("main").textContent.replace(one("#about").textContent, ""))) {
+    const text = drawn
+      .map((it) => ["d", "cx", "cy", "r"].map((key) => it.getAttribute(key)))
+      .join();
+    if (
+      /NaN|Infinity|undefined/.test(
+        text + one("main").textContent.replace(one("#about").textContent, ""),
+      )
+    ) {
       errors.push(`${location.hash}: a number is missing`);
     }
     return [...text].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) | 0, 0);
@@ -38,7 +44,9 @@
       wrongRows: count("tr.differs"),
       wrongMarks: count("#picture .wrong"),
       seenLines: count("#picture .sight.seen"),
-      marks: count("#picture :is(.observer, .target, .dial, .slot, .point, .bullet, .body, .agent)"),
+      marks: count(
+        "#picture :is(.observer, .target, .dial, .slot, .point, .bullet, .body, .agent)",
+      ),
       shapes: [shapes()],
     });
     const last = Number(one("#step").max);
@@ -47,6 +55,7 @@
       seen.shapes.push(shapes());
     }
     set("#side", "side", "change");
+    set("#focus", "", "change");
     seen.shapes.push(shapes());
     return seen;
   }
@@ -58,7 +67,10 @@
       return { position: one("#position").textContent, shapes: shapes() };
     };
     const click = (selector) => after(() => one(selector).click());
-    const key = (name) => after(() => document.body.dispatchEvent(new KeyboardEvent("keydown", { key: name, bubbles: true })));
+    const key = (name) =>
+      after(() =>
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: name, bubbles: true })),
+      );
     return {
       start: after(() => {}),
       next: click("#next"),

@@ -23,14 +23,24 @@ function tickproof(status, ...args) {
 function chromium(page, hash, ...args) {
   // Chromium's sandbox will not start as root, which is how containers run.
   const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-  const options = ["--headless", "--disable-gpu", "--hide-scrollbars", "--window-size=1240,900", ...asRoot];
+  const options = [
+    "--headless",
+    "--disable-gpu",
+    "--hide-scrollbars",
+    "--window-size=1240,900",
+    ...asRoot,
+  ];
   const url = pathToFileURL(join(folder, page)).href + hash;
   return execFileSync(process.env.CHROMIUM ?? "chromium", [...options, ...args, url], {
-    encoding: "utf8", maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "ignore"], timeout: 600_000,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+    stdio: ["ignore", "pipe", "ignore"],
+    timeout: 600_000,
   });
 }
 
-const screenshot = (page, name, hash = "") => chromium(page, hash, `--screenshot=${join(folder, name)}.png`);
+const screenshot = (page, name, hash = "") =>
+  chromium(page, hash, `--screenshot=${join(folder, name)}.png`);
 
 function probe(page, file = "probe.js") {
   const script = `<script>${readFileSync(beside(file))}</script>`;
@@ -56,19 +66,42 @@ function checkAltered(name, status, cases) {
 test("every golden case is drawn, with nothing marked wrong", () => {
   const report = JSON.parse(tickproof(0, "check", "--json", "--html", "golden.html"));
   const page = probe("golden.html");
-  assert.deepEqual(page.cases.map((it) => it.name), report.cases.map((it) => it.name));
-  assert.deepEqual(page.cases.filter((it) => !it.drawn || it.wrongRows || it.wrongMarks), []);
+  assert.deepEqual(
+    page.cases.map((it) => it.name),
+    report.cases.map((it) => it.name),
+  );
+  assert.deepEqual(
+    page.cases.filter((it) => !it.drawn || it.wrongRows || it.wrongMarks),
+    [],
+  );
   assert.equal(page.counts, `${report.passed} passed`);
 
   const examples = page.cases.filter((it) => it.name.endsWith("/worked-example"));
   assert.equal(page.filtered, 7);
-  const marks = { chase: 2, collision: 1, detection: 5, pool: 2, projectiles: 2, rotation: 1, spawner: 4 };
-  assert.deepEqual(Object.fromEntries(examples.map((it) => [it.name.split("/")[0], it.marks])), marks);
+  const marks = {
+    chase: 2,
+    collision: 1,
+    detection: 5,
+    pool: 2,
+    projectiles: 2,
+    rotation: 1,
+    spawner: 4,
+  };
+  assert.deepEqual(
+    Object.fromEntries(examples.map((it) => [it.name.split("/")[0], it.marks])),
+    marks,
+  );
 });
 
 test("a wrong answer is drawn over the right one, in every mechanic", () => {
-  const pairs = ["detection/leaves-the-area", "rotation/three-speeds-at-60-hz", "pool/old-handle",
-    "spawner/occupied-point", "collision/fast-move-tunnels", "chase/turn-speed"];
+  const pairs = [
+    "detection/leaves-the-area",
+    "rotation/three-speeds-at-60-hz",
+    "pool/old-handle",
+    "spawner/occupied-point",
+    "collision/fast-move-tunnels",
+    "chase/turn-speed",
+  ];
   const cases = pairs.map((pair) => ({ ...golden(`${pair}-corrected`), rules: "classic" }));
   const shot = golden("projectiles/worked-example");
   shot.setup.obstacles[0].center[1] = -35;
@@ -91,7 +124,10 @@ test("a port's failures come with the diagnosis, in its own axes", () => {
   assert.match(failure.verdict, /target 4 is outside the cone/);
   assert.match(failure.inputs, /unity frame.*id: 4, position: \[-6, 1, 2\]/s);
   assert.deepEqual([failure.seenLines, failure.wrongMarks], [1, 1]);
-  assert.ok(page.cases.some((it) => !it.drawn && it.verdict), "a skipped case says why");
+  assert.ok(
+    page.cases.some((it) => !it.drawn && it.verdict),
+    "a skipped case says why",
+  );
   screenshot("port.html", "report", "#case=detection/worked-example");
 });
 
@@ -119,22 +155,52 @@ test("buttons and keys step and zoom", () => {
 
 test("markup in a case stays text, and odd cases still open", () => {
   const text = "</script><b>bold</b> <!-- /* SCRIPT */ &amp; é#1&step=2";
-  const bare = (mechanic, setup) => ({ format: 1, name: mechanic, mechanic, rules: "classic", setup, steps: [] });
+  const bare = (mechanic, setup) => ({
+    format: 1,
+    name: mechanic,
+    mechanic,
+    rules: "classic",
+    setup,
+    steps: [],
+  });
   const cases = [
     { ...golden("pool/worked-example"), name: text, about: text },
     { ...golden("rotation/worked-example"), name: text, about: "The same name again." },
     ...["detection", "rotation", "projectiles", "chase"].map((mechanic) => bare(mechanic, {})),
-    bare("pool", { capacity: 1 << 20 }), bare("spawner", { points: 1 }), bare("collision", { map: ["#"] }),
+    bare("pool", { capacity: 1 << 20 }),
+    bare("spawner", { points: 1 }),
+    bare("collision", { map: ["#"] }),
   ];
   const page = checkAltered("odd", 0, cases);
-  assert.deepEqual(page.cases.map((it) => [it.name, it.about]), cases.map((it) => [it.name, it.about ?? ""]));
+  assert.deepEqual(
+    page.cases.map((it) => [it.name, it.about]),
+    cases.map((it) => [it.name, it.about ?? ""]),
+  );
 });
 
 test("a profile has its charts, and a map that answers the pointer", () => {
-  tickproof(0, "profile", "interior", "--frames", "20", "--interval", "0.1", "--sweep", "--html", "profile.html");
+  tickproof(
+    0,
+    "profile",
+    "interior",
+    "--frames",
+    "20",
+    "--interval",
+    "0.1",
+    "--sweep",
+    "--html",
+    "profile.html",
+  );
   const { hover, zoomed, fitted, cut, cards } = probe("profile.html", "probe-profile.js");
   assert.match(hover, /^Observer \d+ sees \d+/);
   assert.deepEqual({ zoomed, fitted, cut }, { zoomed: true, fitted: true, cut: true });
-  assert.deepEqual(cards, ["Frame time", "Stages", "Funnel", "How late sightings come", "Growth", "Findings"]);
+  assert.deepEqual(cards, [
+    "Frame time",
+    "Stages",
+    "Funnel",
+    "How late sightings come",
+    "Growth",
+    "Findings",
+  ]);
   screenshot("profile.html", "profile");
 });

@@ -17,11 +17,14 @@ function misread(field, value) {
 }
 
 function answer({ type, seq, mechanic, rules, setup, steps }) {
-  if (type === "hello") return { name: "my port", frame: "unity", supports: ["detection/corrected"] };
+  if (type === "hello")
+    return { name: "my port", frame: "unity", supports: ["detection/corrected"] };
   writeFileSync(scratch, JSON.stringify({ format: 1, mechanic, rules, setup, steps }));
   return { seq, ...JSON.parse(execFileSync(tickproof, ["run", scratch])) };
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
-  console.log(JSON.stringify({ tickproof: 1, type: "reply", ...answer(JSON.parse(line, misread)) }));
+  console.log(
+    JSON.stringify({ tickproof: 1, type: "reply", ...answer(JSON.parse(line, misread)) }),
+  );
 }

@@ -36,7 +36,16 @@ class Canvas {
   }
 
   rectangle([left, top], [right, bottom], style, tip) {
-    return this.polygon([[left, top], [right, top], [right, bottom], [left, bottom]], style, tip);
+    return this.polygon(
+      [
+        [left, top],
+        [right, top],
+        [right, bottom],
+        [left, bottom],
+      ],
+      style,
+      tip,
+    );
   }
 
   arrow(from, to, style, tip) {
@@ -55,12 +64,23 @@ class Canvas {
   }
 
   /** Text beside a point, on the first side where it covers no other label. */
-  label(at, text, style = "") {
+  label(at, text, style = "", preferLeft = false) {
     const width = text.length * 7;
     const clear = ([x, y]) =>
-      x > 0 && x + width < this.width && y > 12 && y < this.height &&
+      x > 0 &&
+      x + width < this.width &&
+      y > 12 &&
+      y < this.height &&
       this.taken.every(([u, v, w]) => Math.abs(v - y) > 12 || u + w < x || x + width < u);
-    const sides = [[13, -5], [13, 12], [-13 - width, -5], [-13 - width, 12], [13, 27], [13, -20]];
+    const sides = [
+      [13, -5],
+      [13, 12],
+      [-13 - width, -5],
+      [-13 - width, 12],
+      [13, 27],
+      [13, -20],
+    ];
+    if (preferLeft) sides.sort((a, b) => a[0] - b[0]);
     const spot = sides.map((side) => add(at, side)).find(clear);
     if (!spot) return;
     this.taken.push([...spot, width]);
@@ -99,8 +119,16 @@ class Camera {
     const gap = spacing * this.zoom;
     const [x, y] = this.at([0, 0, 0]).map((origin) => ((origin % gap) + gap) % gap);
     let lines = "";
-    for (let u = x; u < width; u += gap) lines += trace([[u, 0], [u, height]]);
-    for (let v = y; v < height; v += gap) lines += trace([[0, v], [width, v]]);
+    for (let u = x; u < width; u += gap)
+      lines += trace([
+        [u, 0],
+        [u, height],
+      ]);
+    for (let v = y; v < height; v += gap)
+      lines += trace([
+        [0, v],
+        [width, v],
+      ]);
     this.canvas.path(lines, "grid");
   }
 

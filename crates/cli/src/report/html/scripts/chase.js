@@ -2,7 +2,9 @@
 
 /** An agent's poses, from the start to the end of a step. */
 const posesOf = (agent, results, step) =>
-  [agent, ...results.slice(0, step + 1).map((result) => find(result.agents, agent.id))].filter(Boolean);
+  [agent, ...results.slice(0, step + 1).map((result) => find(result.agents, agent.id))].filter(
+    Boolean,
+  );
 
 const agentView = (agent, pose) => viewOf(agent, place(pose.position), facing(pose.yaw));
 
@@ -10,11 +12,19 @@ function drawAgent(camera, poses, targets, tone) {
   const pose = poses.at(-1);
   const [point, quarry] = [place(pose.position), targets.get(pose.chasing)];
   const mark = tone === "actual" ? "wrong" : "agent";
-  camera.canvas.line(poses.map((it) => camera.at(place(it.position))), `${tone} bold`);
+  camera.canvas.line(
+    poses.map((it) => camera.at(place(it.position))),
+    `${tone} bold`,
+  );
   if (quarry) camera.canvas.line([point, place(quarry.position)].map(camera.at), `${tone} dashed`);
   camera.pointer(point, facing(pose.yaw), tone === "actual" ? 36 : 28, `${tone} bold`);
   const [radius, form] = tone === "actual" ? [10, "bold"] : [5, "filled"];
-  camera.canvas.circle(camera.at(point), radius, `${mark} ${tone} ${form}`, `agent ${fields(pose)}`);
+  camera.canvas.circle(
+    camera.at(point),
+    radius,
+    `${mark} ${tone} ${form}`,
+    `agent ${fields(pose)}`,
+  );
   drawMemories(camera, pose, tone);
 }
 
@@ -59,7 +69,8 @@ const chase = {
     }
     for (const target of targets.values()) {
       drawTarget(camera, target, "hollow bold");
-      if (targets.size <= 20) canvas.label(camera.at(place(target.position)), `target ${target.id}`);
+      if (targets.size <= 20)
+        canvas.label(camera.at(place(target.position)), `target ${target.id}`);
     }
   },
 };

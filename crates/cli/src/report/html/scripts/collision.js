@@ -16,7 +16,12 @@ function mapAt({ setup, steps }, step) {
 
 /** The four corners on the screen, clockwise from the top left. */
 function outline(camera, { x, y, width, height }) {
-  const points = [[x, y], [x + width, y], [x + width, y + height], [x, y + height]];
+  const points = [
+    [x, y],
+    [x + width, y],
+    [x + width, y + height],
+    [x, y + height],
+  ];
   return points.map((point) => camera.at(pixel(...point)));
 }
 
@@ -29,15 +34,21 @@ function drawMap(camera, request, step) {
   const rows = mapAt(request, step);
   const tiles = (column, row, across, down) =>
     outline(camera, { x: column * tile, y: row * tile, width: across * tile, height: down * tile });
-  const runs = (pattern, down) => rows.flatMap((text, row) =>
-    [...text.matchAll(pattern)].map((run) => `${trace(tiles(run.index, row, run[0].length, down))}Z`));
+  const runs = (pattern, down) =>
+    rows.flatMap((text, row) =>
+      [...text.matchAll(pattern)].map(
+        (run) => `${trace(tiles(run.index, row, run[0].length, down))}Z`,
+      ),
+    );
 
   if (tile * camera.zoom > 5) camera.grid(tile);
   const border = tiles(0, 0, rows[0].length, rows.length);
   camera.canvas.polygon(border, "quiet dotted");
   camera.canvas.path(runs(/#+/g, 1).join(""), "tiles solid");
   camera.canvas.path(runs(/-+/g, 0.15).join(""), "tiles solid dashed");
-  solid_edges.forEach((side) => camera.canvas.line(edge(border, SIDES.indexOf(side)), "quiet heavy"));
+  solid_edges.forEach((side) =>
+    camera.canvas.line(edge(border, SIDES.indexOf(side)), "quiet heavy"),
+  );
   camera.canvas.text([10, 20], `tiles of ${tile} px; x is right, y is down`, "quiet");
 }
 
@@ -50,7 +61,9 @@ function drawBody(camera, body, tile, tone, labelled) {
   }
   const style = tone === "actual" ? "wrong actual bold dashed" : "body expected solid";
   canvas.polygon(points, style, `body ${fields(body)}`);
-  FLAGS.forEach((flag, side) => body[flag] && canvas.line(edge(points, side), `${tone} heavy`, flag));
+  FLAGS.forEach(
+    (flag, side) => body[flag] && canvas.line(edge(points, side), `${tone} heavy`, flag),
+  );
   const name = tone === "actual" ? `${body.id}: got` : `${body.id}:`;
   const text = [name, `(${body.x}, ${body.y})`, ...FLAGS.filter((flag) => body[flag])].join(" ");
   if (labelled) canvas.label(add(points[1], [-6, 18]), text, `${tone} bold`);
@@ -79,8 +92,11 @@ const collision = {
   draw(canvas, entry, step, view) {
     const camera = new Camera(canvas, entry.bounds, { ...view, side: "above" });
     const { setup, steps } = entry.request;
-    const [before, right, got] = [entry.expected[step - 1] ?? setup, entry.expected[step], entry.actual?.[step]]
-      .map((result) => indexed(sized(result?.bodies, setup.tile)));
+    const [before, right, got] = [
+      entry.expected[step - 1] ?? setup,
+      entry.expected[step],
+      entry.actual?.[step],
+    ].map((result) => indexed(sized(result?.bodies, setup.tile)));
     drawMap(camera, entry.request, step);
 
     for (const { id, dx, dy } of steps[step]?.moves ?? []) {
@@ -88,7 +104,9 @@ const collision = {
       if (!body) continue;
       canvas.polygon(outline(camera, body), "dotted");
       const [x, y] = [body.x + body.width / 2, body.y + body.height / 2];
-      const [start, turn, end] = [pixel(x, y), pixel(x + dx, y), pixel(x + dx, y + dy)].map(camera.at);
+      const [start, turn, end] = [pixel(x, y), pixel(x + dx, y), pixel(x + dx, y + dy)].map(
+        camera.at,
+      );
       if (dx && dy) canvas.line([start, turn], "");
       if (dx || dy) canvas.arrow(dy ? turn : start, end, "");
     }

@@ -40,7 +40,9 @@ function resultRows(entry, step) {
     return [...new Set([...right.keys(), ...got.keys()])].flatMap((id) =>
       Object.keys(right.get(id) ?? got.get(id))
         .filter((key) => key !== "id")
-        .map((key) => row(`${ENTITIES[field]} ${id}`, key, right.get(id)?.[key], got.get(id)?.[key])),
+        .map((key) =>
+          row(`${ENTITIES[field]} ${id}`, key, right.get(id)?.[key], got.get(id)?.[key]),
+        ),
     );
   });
 }

@@ -31,8 +31,13 @@ function listCases() {
     seen.set(entry.name, entry.namesake + 1);
     entry.link = html("a", { href: address(entry), title: entry.name }, entry.name);
   }
-  const group = (status) => html("details", { class: status },
-    html("summary", {}, tally(status)), withStatus(status).map((entry) => entry.link));
+  const group = (status) =>
+    html(
+      "details",
+      { class: status },
+      html("summary", {}, tally(status)),
+      withStatus(status).map((entry) => entry.link),
+    );
   replace("list", STATUSES.filter((status) => withStatus(status).length).map(group));
   byId("filter").addEventListener("input", ({ target }) => {
     for (const { name, link } of REPORT.cases) {
@@ -48,11 +53,19 @@ function showSummary() {
   document.querySelector("nav").hidden = single;
   const axes = ["right", "forward", "up"].map((name, at) => `${name} ${axisName(at)}`).join(", ");
   replace("subject", !single && `${REPORT.subject} · `, `${REPORT.frame} frame (${axes})`);
-  replace("counts", STATUSES.filter((status) => !single && withStatus(status).length)
-    .map((status) => html("span", { class: `badge ${status}` }, tally(status))));
+  replace(
+    "counts",
+    STATUSES.filter((status) => !single && withStatus(status).length).map((status) =>
+      html("span", { class: `badge ${status}` }, tally(status)),
+    ),
+  );
 
   byId("diagnosis").hidden = !REPORT.diagnosis;
-  replace("diagnosis", html("h2", {}, "Diagnosis"), REPORT.diagnosis.split(/\n(?=\S)/).map(finding));
+  replace(
+    "diagnosis",
+    html("h2", {}, "Diagnosis"),
+    REPORT.diagnosis.split(/\n(?=\S)/).map(finding),
+  );
 }
 
 /** A finding is a line that starts with its id, then indented lines. A remark is one line. */
@@ -61,7 +74,12 @@ function finding(text) {
   const [id, ...fit] = head.split(" ");
   if (!body.length) return html("p", {}, prose(head));
   const title = [html("strong", {}, id), ` ${fit.join(" ")}`];
-  return html("div", {}, html("p", {}, title), body.map((line) => html("p", {}, prose(line))));
+  return html(
+    "div",
+    {},
+    html("p", {}, title),
+    body.map((line) => html("p", {}, prose(line))),
+  );
 }
 
 showSummary();

@@ -5,7 +5,10 @@
  * all fit, it shows those around the cell `focus`.
  */
 function drawCells(canvas, entry, { count, focus, noun }, drawCell) {
-  const sets = [["expected", entry.expected], ["actual", entry.actual]].filter(([, it]) => it);
+  const sets = [
+    ["expected", entry.expected],
+    ["actual", entry.actual],
+  ].filter(([, it]) => it);
   const size = Math.max(40, Math.min(84, (canvas.width - 130) / count));
   const shown = Math.min(count, Math.max(1, Math.floor((canvas.width - 129) / size)));
   const first = Math.max(0, Math.min(count - shown, focus - (shown >> 1)));
@@ -19,8 +22,12 @@ function drawCells(canvas, entry, { count, focus, noun }, drawCell) {
     canvas.text([left - 80, y + size / 2 + 4], tone === "actual" ? "got" : tone, `${tone} bold`);
     for (let index = first; index < first + shown; index += 1) {
       const centre = [left + (index - first + 0.5) * size, y + size / 2];
-      const box = (style) => canvas.rectangle(add(centre, [3 - size / 2, 3 - size / 2]),
-        add(centre, [size / 2 - 3, size / 2 - 3]), style);
+      const box = (style) =>
+        canvas.rectangle(
+          add(centre, [3 - size / 2, 3 - size / 2]),
+          add(centre, [size / 2 - 3, size / 2 - 3]),
+          style,
+        );
       if (row === 0) canvas.text([centre[0], y - 5], String(index), "middle quiet");
       drawCell({ tone, index, centre, size, box });
     }
@@ -29,8 +36,13 @@ function drawCells(canvas, entry, { count, focus, noun }, drawCell) {
 
 /** The ticket in each slot. A `core` port need not report slots, so a clash takes the next one. */
 function slotOwners(steps, results, step) {
-  const slots = new Map(results.slice(0, step + 1).flatMap((result, at) =>
-    steps[at].op === "acquire" && result.ok ? [[steps[at].ticket, result.slot]] : []));
+  const slots = new Map(
+    results
+      .slice(0, step + 1)
+      .flatMap((result, at) =>
+        steps[at].op === "acquire" && result.ok ? [[steps[at].ticket, result.slot]] : [],
+      ),
+  );
   const owners = new Map();
   for (const ticket of results[step]?.tickets ?? []) {
     let slot = Math.max(0, slots.get(ticket) ?? 0);
@@ -55,7 +67,10 @@ const pool = {
       expected: slotOwners(steps, entry.expected, step),
       actual: slotOwners(steps, entry.actual ?? [], step),
     };
-    const count = [...owners.actual.keys()].reduce((most, at) => Math.max(most, at + 1), setup.capacity);
+    const count = [...owners.actual.keys()].reduce(
+      (most, at) => Math.max(most, at + 1),
+      setup.capacity,
+    );
     const tickets = new Set(right?.tickets);
     const [focus, kept] = [Math.max(0, right?.slot ?? 0), new Set(got?.tickets)];
 
@@ -63,7 +78,8 @@ const pool = {
       const [ticket, due] = [owners[tone].get(index), owners.expected.get(index)];
       const active = ticket !== undefined;
       const misplaced = entry.tier === "exact" && ticket !== due;
-      const wrong = tone === "actual" &&
+      const wrong =
+        tone === "actual" &&
         (misplaced || (active ? !tickets.has(ticket) : due !== undefined && !kept.has(due)));
       box(active ? `slot wash ${wrong ? "actual" : "expected"}` : "slot quiet dashed");
       if (wrong) box("wrong actual bold");
@@ -96,7 +112,8 @@ function drawTimer(canvas, { setup: { delay, interval }, steps }, step) {
   for (let firing = first; delay + firing * interval <= start + span; firing += stride) {
     const due = delay + firing * interval;
     canvas.line([at(due, -7), at(due, 7)], "bold", `firing ${firing}`);
-    if (span / interval <= 12) canvas.text(at(due, 21), `${Number(due.toPrecision(5))}`, "middle quiet");
+    if (span / interval <= 12)
+      canvas.text(at(due, 21), `${Number(due.toPrecision(5))}`, "middle quiet");
   }
 }
 
@@ -128,7 +145,8 @@ const spawner = {
       if (targets) canvas.circle(centre, size / 7, `${tone} filled`);
       if (targets > 1) canvas.text(add(centre, [size / 6, 4]), `×${targets}`, `${tone} bold`);
       if (order) canvas.text(add(centre, [7 - size / 2, 17 - size / 2]), order, tone);
-      if (steps[step].hit.includes(index)) canvas.text(add(centre, [0, size / 2 - 7]), "hit", "middle quiet");
+      if (steps[step].hit.includes(index))
+        canvas.text(add(centre, [0, size / 2 - 7]), "hit", "middle quiet");
     });
   },
 };

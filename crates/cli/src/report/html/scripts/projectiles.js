@@ -16,7 +16,9 @@ function drawBullet(camera, shot, [before, now], result, tone, few) {
   const [flying, what] = [find(result?.bullets, shot.id), fate(result, shot.id) ?? "gone"];
   const mark = tone === "actual" ? "wrong" : "bullet";
   // A result does not say where a hit was, so it is marked by the stretch that held it.
-  const [from, to] = [before, now].map((flown) => at(alongPath(shot, what === "dropped" ? 0 : flown)));
+  const [from, to] = [before, now].map((flown) =>
+    at(alongPath(shot, what === "dropped" ? 0 : flown)),
+  );
   const point = flying ? at(place(flying.position)) : what === "expired" ? to : from;
   if (tone === "expected") canvas.line([from, to], "expected bold");
   if (tone === "actual") canvas.circle(point, 10, `${mark} actual bold`);
@@ -60,8 +62,10 @@ const projectiles = {
         const path = [0, shot.range].map((distance) => camera.at(alongPath(shot, distance)));
         canvas.line(path, "quiet dashed", `shot ${fields(shot)}`);
         canvas.circle(path[0], 2.5, "quiet filled");
-        const wrong = got && (fate(right, shot.id) !== fate(got, shot.id) ||
-          differs("", find(right?.bullets, shot.id), find(got.bullets, shot.id)));
+        const wrong =
+          got &&
+          (fate(right, shot.id) !== fate(got, shot.id) ||
+            differs("", find(right?.bullets, shot.id), find(got.bullets, shot.id)));
         if (fate(right, shot.id)) drawBullet(camera, shot, flown, right, "expected", few || wrong);
         if (wrong) drawBullet(camera, shot, flown, got, "actual");
       }

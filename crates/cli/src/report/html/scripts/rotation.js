@@ -32,12 +32,22 @@ const rotation = {
 
   draw(canvas, { request, expected, actual }, step) {
     const [before, aims, right, got] = [
-      expected[step - 1]?.agents, request.steps[step]?.aims, expected[step]?.agents, actual?.[step]?.agents,
+      expected[step - 1]?.agents,
+      request.steps[step]?.aims,
+      expected[step]?.agents,
+      actual?.[step]?.agents,
     ].map(indexed);
     let dials = request.setup.agents.map((agent) => {
       const { id } = agent;
       const wrong = Boolean(actual) && differs("", right.get(id), got.get(id));
-      return { agent, wrong, before: before.get(id) ?? agent, aim: aims.get(id), right: right.get(id), got: got.get(id) };
+      return {
+        agent,
+        wrong,
+        before: before.get(id) ?? agent,
+        aim: aims.get(id),
+        right: right.get(id),
+        got: got.get(id),
+      };
     });
     const sense = REPORT.yaw_sign > 0 ? "counter-clockwise" : "clockwise";
     let key = `From above. Yaw 0 is up the page (${axisName(1)}), and grows ${sense}.`;
@@ -52,7 +62,10 @@ const rotation = {
     const [width, height] = [canvas.width / columns, (canvas.height - 34) / rows];
     const radius = Math.max(8, Math.min(width - 30, height - 50) / 2);
     dials.forEach((dial, at) => {
-      const centre = [((at % columns) + 0.5) * width, 20 + (Math.floor(at / columns) + 0.5) * height];
+      const centre = [
+        ((at % columns) + 0.5) * width,
+        20 + (Math.floor(at / columns) + 0.5) * height,
+      ];
       drawDial(canvas, centre, radius, dial);
     });
   },

@@ -36,7 +36,8 @@ function holdScenery(bounds, request) {
 
 const ring = (centre, radius) =>
   Array.from({ length: 48 }, (_, at) =>
-    add(centre, scale([Math.cos((at * Math.PI) / 24), Math.sin((at * Math.PI) / 24)], radius)));
+    add(centre, scale([Math.cos((at * Math.PI) / 24), Math.sin((at * Math.PI) / 24)], radius)),
+  );
 
 /** `tones` gives a class for some of the obstacles, by id. */
 function drawObstacles(camera, obstacles, tones = new Map()) {
@@ -79,7 +80,10 @@ function fan({ eye, ahead, centre, reach }, fov, across) {
   const radius = length(subtract(centre, eye)) + reach;
   return Array.from({ length: 61 }, (_, at) => {
     const angle = ((at / 30 - 1) * fov * Math.PI) / 360;
-    return add(eye, scale(add(scale(ahead, Math.cos(angle)), scale(across, Math.sin(angle))), radius));
+    return add(
+      eye,
+      scale(add(scale(ahead, Math.cos(angle)), scale(across, Math.sin(angle))), radius),
+    );
   });
 }
 

@@ -5,7 +5,12 @@ const scale = (a, by) => a.map((part) => part * by);
 const subtract = (a, b) => add(a, scale(b, -1));
 const dot = (a, b) => a.reduce((sum, part, axis) => sum + part * b[axis], 0);
 const length = (a) => Math.hypot(...a);
-const cross = (a, b) => [[1, 2], [2, 0], [0, 1]].map(([i, j]) => a[i] * b[j] - a[j] * b[i]);
+const cross = (a, b) =>
+  [
+    [1, 2],
+    [2, 0],
+    [0, 1],
+  ].map(([i, j]) => a[i] * b[j] - a[j] * b[i]);
 const unit = (a, otherwise) => (length(a) > 0 ? scale(a, 1 / length(a)) : otherwise);
 
 /** A point or a direction of the port's, as [right, forward, up]. */

@@ -25,7 +25,9 @@ function shown(field, value) {
 }
 
 const fields = (record) =>
-  Object.entries(record).map(([field, value]) => `${field}: ${shown(field, value)}`).join(", ");
+  Object.entries(record)
+    .map(([field, value]) => `${field}: ${shown(field, value)}`)
+    .join(", ");
 
 function table(head, rows, render) {
   const hidden = rows.length - MOST_ROWS;
@@ -39,15 +41,23 @@ function resultTable(entry, step) {
   const rows = resultRows(entry, step);
   // In a long table, what differs must not be below the fold.
   if (rows.length > 16) rows.sort((a, b) => b.differs - a.differs);
-  const head = html("tr", {}, html("th", { colspan: 2 }),
+  const head = html(
+    "tr",
+    {},
+    html("th", { colspan: 2 }),
     html("th", { class: "expected" }, "expected"),
-    entry.actual && html("th", { class: "actual" }, "got"));
+    entry.actual && html("th", { class: "actual" }, "got"),
+  );
   return table(head, rows, ({ owner, field, right, got, differs }, at) =>
-    html("tr", { class: differs ? "differs" : "" },
+    html(
+      "tr",
+      { class: differs ? "differs" : "" },
       html("th", {}, owner !== rows[at - 1]?.owner && owner),
       html("th", {}, field),
       html("td", {}, shown(field, right)),
-      entry.actual && html("td", {}, shown(field, got))));
+      entry.actual && html("td", {}, shown(field, got)),
+    ),
+  );
 }
 
 /** A setup or a step, with a row for each record in its lists. */
@@ -55,7 +65,9 @@ function inputTable(input) {
   const rows = Object.entries(input ?? {}).flatMap(([field, value]) =>
     Array.isArray(value) && value.every(isRecord)
       ? value.map((record) => [field, fields(record)])
-      : [[field, shown(field, value)]]);
+      : [[field, shown(field, value)]],
+  );
   return table(null, rows, ([field, text], at) =>
-    html("tr", {}, html("th", {}, field !== rows[at - 1]?.[0] && field), html("td", {}, text)));
+    html("tr", {}, html("th", {}, field !== rows[at - 1]?.[0] && field), html("td", {}, text)),
+  );
 }

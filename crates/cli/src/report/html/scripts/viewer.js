@@ -12,13 +12,26 @@ const viewer = {
     this.pause();
     this.entry = entry;
     const badge = (text, tone = "") => html("span", { class: `badge ${tone}` }, text);
-    replace("name", entry.name, badge(`${entry.mechanic}/${entry.rules}`), badge(entry.tier),
-      REPORT.subject !== null && badge(entry.status, entry.status));
+    replace(
+      "name",
+      entry.name,
+      badge(`${entry.mechanic}/${entry.rules}`),
+      badge(entry.tier),
+      REPORT.subject !== null && badge(entry.status, entry.status),
+    );
     replace("about", prose(entry.about));
     replace("verdict", this.verdict());
     const log = entry.log || (entry.status === "failed" && REPORT.log);
-    replace("log", log && html("details", { class: "card" },
-      html("summary", {}, "The end of the port's log"), html("pre", {}, log)));
+    replace(
+      "log",
+      log &&
+        html(
+          "details",
+          { class: "card" },
+          html("summary", {}, "The end of the port's log"),
+          html("pre", {}, log),
+        ),
+    );
 
     byId("drawn").hidden = !entry.request;
     if (!entry.request) return;
@@ -29,30 +42,37 @@ const viewer = {
   verdict() {
     const { failure, message, status, request } = this.entry;
     const card = (...children) => html("div", { class: `card ${status}` }, ...children);
-    const note = !request && status !== "skipped" && card("The page has no room to draw this case.");
+    const note =
+      !request && status !== "skipped" && card("The page has no room to draw this case.");
     if (!failure) return [message && card(prose(message)), note];
     const line = (term, tone, text) => [html("dt", { class: tone }, term), html("dd", {}, text)];
     const link = html("a", { href: address(this.entry, failure.step) }, prose(failure.place));
-    const lines = html("dl", {},
+    const lines = html(
+      "dl",
+      {},
       line("expected", "expected", html("code", {}, failure.expected)),
       line("got", "actual", html("code", {}, failure.actual)),
-      line("why", "quiet", prose(failure.why)));
-    const source = REPORT.subject === null && html("p", {}, prose("The reference disagrees with this case's `expect`."));
+      line("why", "quiet", prose(failure.why)),
+    );
+    const source =
+      REPORT.subject === null &&
+      html("p", {}, prose("The reference disagrees with this case's `expect`."));
     return [card(source, link, lines), note];
   },
 
   setUp(picture) {
     const { entry } = this;
-    entry.bounds = new Bounds();
-    picture.bounds?.(entry, entry.bounds);
-
     const watchers = [...new Set(picture.watchers?.(entry))];
     const blamed = watchers.find((id) => id === entry.failure?.id);
     const focus = blamed ?? (watchers.length > MOST_CONES ? watchers[0] : null);
     const noun = entry.mechanic === "chase" ? "Agent" : "Observer";
-    replace("focus", html("option", { value: "" }, "Everyone"),
-      watchers.map((id) => html("option", { value: id }, `${noun} ${id}`)));
-    this.view = { side: "above", zoom: 1, pan: [0, 0], focus };
+    replace(
+      "focus",
+      html("option", { value: "" }, "Everyone"),
+      watchers.map((id) => html("option", { value: id }, `${noun} ${id}`)),
+    );
+    this.view = { side: "above" };
+    this.focusOn(focus);
     [byId("focus").value, byId("side").value] = [focus ?? "", "above"];
     byId("focus").hidden = watchers.length < 2;
     byId("side").hidden = Boolean(picture.flat);
@@ -61,12 +81,31 @@ const viewer = {
 
     const last = Math.max(1, entry.expected.length - 1);
     byId("step").max = entry.expected.length;
-    for (const id of ["back", "play", "next", "step"]) byId(id).disabled = entry.expected.length < 2;
+    for (const id of ["back", "play", "next", "step"])
+      byId(id).disabled = entry.expected.length < 2;
     byId("marks").setAttribute("viewBox", `0 0 ${last} 1`);
-    replace("marks", svg("path", { d: differingSteps(entry).map((step) => `M${step} 0V1`).join("") }));
+    replace(
+      "marks",
+      svg("path", {
+        d: differingSteps(entry)
+          .map((step) => `M${step} 0V1`)
+          .join(""),
+      }),
+    );
     const keys = picture.legend.filter(([style]) => entry.actual || !style.includes("actual"));
-    replace("legend", keys.map(([style, meaning]) =>
-      html("span", {}, svg("svg", {}, svg("path", { d: "M3 6H21", class: style })), meaning)));
+    replace(
+      "legend",
+      keys.map(([style, meaning]) =>
+        html("span", {}, svg("svg", {}, svg("path", { d: "M3 6H21", class: style })), meaning),
+      ),
+    );
+  },
+
+  /** Fits the picture to one observer's sight, or with `null` to everyone's. */
+  focusOn(focus) {
+    Object.assign(this.view, { focus, zoom: 1, pan: [0, 0] });
+    this.entry.bounds = new Bounds();
+    PICTURES[this.entry.mechanic].bounds?.(this.entry, this.entry.bounds, focus);
   },
 
   go(step) {
@@ -76,16 +115,32 @@ const viewer = {
     byId("step").value = this.step + 1;
     replace("position", count ? `step ${this.step + 1} of ${count}` : "no steps");
     replace("results", html("h2", {}, "Result"), resultTable(entry, this.step));
-    const axes = ["pool", "spawner", "collision"].includes(entry.mechanic) ? "" : `, in the ${REPORT.frame} frame`;
+    const axes = ["pool", "spawner", "collision"].includes(entry.mechanic)
+      ? ""
+      : `, in the ${REPORT.frame} frame`;
     const open = byId("inputs").querySelector("details")?.open ?? true;
-    replace("inputs", html("h2", {}, `Input of this step${axes}`), inputTable(entry.request.steps[this.step]),
-      html("details", open ? { open: "" } : {}, html("summary", {}, "Setup"), inputTable(entry.request.setup)));
+    replace(
+      "inputs",
+      html("h2", {}, `Input of this step${axes}`),
+      inputTable(entry.request.steps[this.step]),
+      html(
+        "details",
+        open ? { open: "" } : {},
+        html("summary", {}, "Setup"),
+        inputTable(entry.request.setup),
+      ),
+    );
     this.draw();
   },
 
   draw() {
     if (!this.entry?.request) return;
-    PICTURES[this.entry.mechanic].draw(new Canvas(byId("picture")), this.entry, this.step, this.view);
+    PICTURES[this.entry.mechanic].draw(
+      new Canvas(byId("picture")),
+      this.entry,
+      this.step,
+      this.view,
+    );
   },
 
   look(change) {
@@ -96,7 +151,10 @@ const viewer = {
   /** Zooms about a point, given from the middle of the picture. */
   zoom(by, about = [0, 0]) {
     const zoom = Math.max(0.05, Math.min(1e5, this.view.zoom * by));
-    this.look({ zoom, pan: add(about, scale(subtract(this.view.pan, about), zoom / this.view.zoom)) });
+    this.look({
+      zoom,
+      pan: add(about, scale(subtract(this.view.pan, about), zoom / this.view.zoom)),
+    });
   },
 
   play() {
@@ -127,7 +185,10 @@ const viewer = {
     on("verdict", "click", ({ target }) => {
       if (target.closest("a") && this.entry.request) seek(this.entry.failure.step);
     });
-    on("focus", "change", ({ target }) => this.look({ focus: target.value ? Number(target.value) : null }));
+    on("focus", "change", ({ target }) => {
+      this.focusOn(target.value ? Number(target.value) : null);
+      this.draw();
+    });
     on("side", "change", ({ target }) => this.look({ side: target.value, zoom: 1, pan: [0, 0] }));
     on("in", "click", () => this.zoom(1.5));
     on("out", "click", () => this.zoom(1 / 1.5));
@@ -140,7 +201,10 @@ const viewer = {
       if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       const { x, y, width, height } = byId("picture").getBoundingClientRect();
-      this.zoom(event.deltaY < 0 ? 1.2 : 1 / 1.2, [event.x - x - width / 2, event.y - y - height / 2]);
+      this.zoom(event.deltaY < 0 ? 1.2 : 1 / 1.2, [
+        event.x - x - width / 2,
+        event.y - y - height / 2,
+      ]);
     });
     addEventListener("keydown", ({ key, target, altKey }) => {
       const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
