@@ -54,7 +54,6 @@ faults *words:
 mutants *options:
     .ci/cargo-tool mutants -p tickproof-reference -p tickproof-math --output target {{ options }}
 
-
 # Install the engines, then check and fuzz the ports in golden/ports, or the ones named
 ports *names:
     cargo build -p tickproof
