@@ -38,7 +38,7 @@ function drawSight(camera, entry, step, world, observer) {
     const seen = right?.seen.includes(id);
     // On the side away from the eye, a label does not cover the line.
     const label = (text, style) =>
-      canvas.label(camera.at(point), text, style, line[1][0] < line[0][0]);
+      canvas.label(camera.at(point), text, style, line[1][0] < line[0][0] - 40);
     canvas.line(line, seen ? "sight seen expected bold" : "sight quiet dotted", tip);
     if (wrong) {
       if (got?.seen.includes(id)) canvas.line(line, "actual bold dashed", tip);
