@@ -12,6 +12,7 @@
 //! assert!(Engine::Reference.run(&case).is_ok());
 //! ```
 
+mod campaign;
 mod choices;
 mod collision;
 mod crowd;
@@ -24,6 +25,7 @@ mod stage;
 mod tame;
 mod wild;
 
+pub use campaign::{Campaign, Shard};
 pub use choices::Choices;
 use tickproof_spec::{Mesh, Rules};
 
@@ -59,7 +61,7 @@ impl Generator {
         Self { features, ..self }
     }
 
-    /// Sets stable cases that have obstacles in a level. Each holds the triangles around one spot,
+    /// Sets the cases that have obstacles in a level. Each holds the triangles around one spot,
     /// as a mesh.
     #[must_use]
     pub fn with_level(self, level: Mesh) -> Self {
@@ -68,7 +70,7 @@ impl Generator {
 
     /// A valid `exact` case with no `expect`, aimed at ties, seams, lane tails and extremes.
     pub fn wild(&self, choices: &mut Choices<'_>) -> Case {
-        let stage = Wild::new(choices);
+        let stage = Wild::new(choices, self.level.as_ref());
         Case { tier: Tier::Exact, ..self.draft(choices, &stage) }
     }
 
@@ -76,7 +78,7 @@ impl Generator {
     /// Only detection, projectiles and chase have such cases; the others give a wild one.
     pub fn crowded(&self, choices: &mut Choices<'_>) -> Case {
         let crowd = Crowd::new(choices, self.mechanic == Mechanic::Projectiles);
-        let stage = Wild::new(choices).with_crowd(choices, crowd);
+        let stage = Wild::new(choices, None).with_crowd(choices, crowd);
         Case { tier: Tier::Exact, ..self.draft(choices, &stage) }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use glam::{Quat, Vec3};
+use tickproof_spec::check::flush;
 use tickproof_spec::{Id, Layers};
 
 use super::Choices;
@@ -73,7 +74,8 @@ impl<'a, 'c> Scene<'a, 'c> {
         let long = self.stage.is_wild() && self.choices.one_in(12);
         let mut steps = self.choices.count(steps) * if long { 8 } else { 1 };
         let pairs = (observers + 1) * (targets + 1);
-        while pairs * steps * (12 * obstacles + 4) > MOST_WORK && (steps > 2 || obstacles > 1) {
+        let fixed = self.stage.backdrop().map_or(4, |level| level.indices().len());
+        while pairs * steps * (12 * obstacles + fixed) > MOST_WORK && (steps > 2 || obstacles > 1) {
             if steps > 2 { steps = steps.div_ceil(2) } else { obstacles /= 2 }
         }
         let triangles = (MOST_WORK / (pairs * steps * (obstacles + 1))).clamp(8, 900);
@@ -222,7 +224,7 @@ impl<'a, 'c> Scene<'a, 'c> {
         let seconds = |scene: &mut Self, least| scene.stage.at_least(scene.choices, 0.4, least);
         Perception {
             lose_range: self.option(Feature::LoseRange, 0.0, |it| {
-                (range + it.length(4.0)).min(1e9) * it.choices.pick(&[1.0, 1.0, 1.0, 0.5])
+                flush((range + it.length(4.0)).min(1e9) * it.choices.pick(&[1.0, 1.0, 1.0, 0.5]))
             }),
             close_radius: self.option(Feature::CloseRadius, 0.0, |it| it.length(5.0)),
             planar: self.option(Feature::Planar, false, |_| true),
@@ -253,6 +255,9 @@ impl<'a, 'c> Scene<'a, 'c> {
         if observer.perception.planar == Some(true) && !level {
             observer.forward = Vec3::NEG_Y;
         }
+        // A file cannot take a field away from an observer.
+        let old = self.world.observers.get(&observer.id);
+        observer.half_extents = observer.half_extents.or(old.and_then(|old| old.half_extents));
         self.changed.observers.insert(observer.id, observer.clone());
         self.world.observers.insert(observer.id, observer);
     }

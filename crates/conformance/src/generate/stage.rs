@@ -57,9 +57,7 @@ pub(super) trait Stage {
     }
 
     /// Scenery that is always there.
-    fn backdrop(&self) -> Option<&Mesh> {
-        None
-    }
+    fn backdrop(&self) -> Option<&Mesh>;
 
     /// Adjusts an observer to the targets that there are.
     fn refit(&self, _: &mut Choices<'_>, _: &mut Observer, _: &World) {}

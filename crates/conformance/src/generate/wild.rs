@@ -13,6 +13,7 @@ use tickproof_spec::limits::{MAX_MAGNITUDE, MIN_MAGNITUDE};
 use super::Choices;
 use super::crowd::{Cast, Crowd};
 use super::geometry::*;
+use super::level::Spot;
 use super::stage::Stage;
 use crate::case::detection::{Area, Observer};
 use crate::case::{Shape, World};
@@ -35,7 +36,7 @@ pub(super) struct Wild {
 }
 
 impl Wild {
-    pub(super) fn new(choices: &mut Choices<'_>) -> Self {
+    pub(super) fn new(choices: &mut Choices<'_>, level: Option<&Mesh>) -> Self {
         let exponent =
             if choices.one_in(4) { choices.pick(&[-8, 10, -24, 24, -40, -58]) } else { 0 };
         let unit = f64::from_bits(((1023 + exponent) as u64) << 52);
@@ -51,6 +52,10 @@ impl Wild {
             [2.0, 2.0, 40.0],
         ];
         let spread = DVec3::from_array(choices.pick(&spreads));
+        let (middle, unit, ground) = match level.and_then(|level| Spot::new(choices, level)) {
+            Some(spot) => (spot.middle.round(), 1.0, Some(spot.mesh)),
+            None => (middle, unit, None),
+        };
         Self {
             middle,
             unit,
@@ -58,7 +63,7 @@ impl Wild {
             lattice: !choices.one_in(2),
             outliers: choices.one_in(4),
             cast: None,
-            ground: None,
+            ground,
         }
     }
 
@@ -87,7 +92,7 @@ impl Wild {
     fn anywhere(&self, choices: &mut Choices<'_>) -> Vec3 {
         let mut point = settle(self.middle + self.within(choices, self.spread));
         if self.outliers && choices.one_in(12) {
-            let size = choices.pick(&[1e8, MAX_MAGNITUDE, 1e4, MIN_MAGNITUDE, 1e-30, 0.0]);
+            let size = choices.pick(&[1e8, MAX_MAGNITUDE, 1e4, MIN_MAGNITUDE, 1e-15, 0.0]);
             point[choices.index(3)] = choices.pick(&[size, -size]);
         }
         point

@@ -91,7 +91,11 @@ impl<'a> Shrinker<'a> {
 
     fn candidate(&self, best: &Candidate, features: Features, edits: &[Edit]) -> Option<Candidate> {
         let mut candidate = Candidate::new(Editor::apply(&best.case, edits));
-        if candidate.size >= best.size || !candidate.case.features().without(features).is_empty() {
+        // A port that fails whatever it is sent still needs a step to show it in.
+        if candidate.size >= best.size
+            || candidate.size.0 == 0
+            || !candidate.case.features().without(features).is_empty()
+        {
             return None;
         }
         candidate.case.expect = Some(match self.stability {
