@@ -58,3 +58,11 @@ mutants *options:
 ports *names:
     cargo build -p tickproof
     .ci/check-ports "${CARGO_TARGET_DIR:-target}/debug/tickproof" {{ names }}
+
+# Measure how often the diagnosis guesses wrong when a port's mistake is not in its catalog
+blind-diagnosis:
+    cargo test -p tickproof-mistakes --lib -- --ignored --nocapture
+
+# Show that right f32 ports pass 10,000 fresh stable cases of each mechanic
+right-ports:
+    cargo test -p tickproof-mistakes --test mistakes ten_thousand -- --ignored --nocapture

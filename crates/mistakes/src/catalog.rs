@@ -96,13 +96,13 @@ impl fmt::Display for Mistake {
 }
 
 catalog! {
-    FovHalfAngle "fov-half-angle" Core SIGHT, 1,
+    FovHalfAngle "fov-half-angle" Core SIGHT, 2,
         "`fov` is used as the half angle, so the cone is twice as wide.",
         "It is the full width: compare with `cos(fov / 2)`.";
     FovDegrees "fov-degrees" Core SIGHT, 3,
         "`fov`, which is in degrees, is used as radians.",
         "Convert first: `cos(radians(fov) / 2)`.";
-    DotAgainstAngle "dot-against-angle" Core SIGHT, 4,
+    DotAgainstAngle "dot-against-angle" Core SIGHT, 3,
         "The dot product is compared with the angle, not with its cosine.",
         "Test `dot(forward, direction) >= cos(fov / 2)` on unit vectors.";
     PositionAsDirection "position-as-direction" Core &[Detection, Rotation, Chase], 3,
@@ -117,7 +117,7 @@ catalog! {
     OwnCollider "own-collider" Core SIGHT, 3,
         "The sight line stops on the observer's or the target's own body.",
         "Skip any obstacle that has the id of the observer or of the target.";
-    RayMarching "ray-marching" Core SIGHT, 22,
+    RayMarching "ray-marching" Core SIGHT, 30,
         "Sight is tested at fixed steps, which miss thin walls.",
         "Intersect the whole segment with each obstacle, as a ray cast does.";
     RemovedStaysSeen "removed-stays-seen" Core &[Detection], 3,
@@ -138,6 +138,12 @@ catalog! {
     FovHalvedTwice "fov-halved-twice" Core SIGHT, 1,
         "`fov` is halved twice, so the cone is half as wide.",
         "Halve it once: `cos(fov / 2)`.";
+    ConeIgnored "cone-ignored" Core SIGHT, 1,
+        "Every direction counts as inside the cone.",
+        "Test `dot(forward, direction) >= cos(fov / 2)` on unit vectors.";
+    SeesNothing "sees-nothing" Core SIGHT, 1,
+        "No target is ever detected, even in the area.",
+        "See that the cone test is not against an angle in degrees, and that the ray does not hit the observer.";
     ConeXy "cone-xy" Core SIGHT, 1,
         "The cone is measured without height.",
         "Take the angle between `forward` and the direction to the target in three dimensions.";
@@ -245,7 +251,7 @@ catalog! {
     ForwardPlusY "forward-plus-y" Core TURNS, 3,
         "Forward is the wrong way along its axis, so agents turn their backs to the target.",
         "Yaw 0 faces the forward of the frame that the port declares: -Y in the kit's own.";
-    MirroredYaw "mirrored-yaw" Core TURNS, 4,
+    MirroredYaw "mirrored-yaw" Core TURNS, 5,
         "Yaw runs the wrong way round.",
         "Flip its sign, or declare a frame of the engine's handedness.";
     ZeroAim "zero-aim" Exact TURNS, 4,
@@ -343,7 +349,7 @@ catalog! {
     Truncate "truncate" Core &[Collision], 1,
         "Division rounds toward zero, so tiles are wrong at negative coordinates.",
         "Use `floor(p / tile)`.";
-    OffByOneEdge "off-by-one-edge" Core &[Collision], 5,
+    OffByOneEdge "off-by-one-edge" Core &[Collision], 6,
         "A body's right and bottom edges are a pixel off.",
         "It covers `[x, x + w)`: `corrected` stops it flush, and `classic` probes at `x + w - 1`.";
     SeamSnag "seam-snag" Core &[Collision], 4,

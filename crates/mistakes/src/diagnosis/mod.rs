@@ -5,13 +5,15 @@
 //! This file weighs the mechanics together and words the result.
 
 mod search;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use tickproof_conformance::port::Answer;
+use tickproof_conformance::port::{Answer, Trouble, TroubleKind};
 use tickproof_conformance::{Case, Frame, Mechanic, Results, Tolerances};
 
 use self::search::{Theory, explain};
@@ -28,8 +30,29 @@ pub struct Evidence<'a> {
     pub case: &'a Case,
     /// Its right results.
     pub expected: &'a Results,
-    /// The port's.
-    pub answer: &'a Answer,
+    /// The port's, in the kit's frame. `None` if it threw, crashed or wrote NaN.
+    pub actual: Option<&'a Results>,
+}
+
+impl<'a> Evidence<'a> {
+    /// An answer as evidence, unless it says nothing about the port's mechanics.
+    pub fn of(case: &'a Case, expected: &'a Results, answer: &'a Answer) -> Option<Self> {
+        match answer {
+            Answer::Results(actual) => Some(Self { case, expected, actual: Some(actual) }),
+            Answer::Trouble(trouble) => Self::of_trouble(case, expected, trouble),
+            Answer::Skipped(_) => None,
+        }
+    }
+
+    /// A failure to answer as evidence, if a mistake could cause it.
+    pub fn of_trouble(case: &'a Case, expected: &'a Results, trouble: &Trouble) -> Option<Self> {
+        use TroubleKind::{Crash, Error, Malformed};
+        matches!(trouble.kind, Error | Crash | Malformed).then_some(Self {
+            case,
+            expected,
+            actual: None,
+        })
+    }
 }
 
 /// What is probably wrong with a port. It prints as nothing if no answer was wrong.
@@ -60,13 +83,25 @@ pub struct Finding {
 
 /// Diagnoses a port that declares `frame`.
 pub fn diagnose(evidence: &[Evidence<'_>], frame: Frame, tolerances: &Tolerances) -> Diagnosis {
-    let samples: Vec<Sample> =
-        evidence.iter().filter_map(|it| Sample::new(it, tolerances)).collect();
+    diagnose_among(&Suspect::all(), evidence, frame, tolerances)
+}
+
+fn diagnose_among(
+    lineup: &[Suspect],
+    evidence: &[Evidence<'_>],
+    frame: Frame,
+    tolerances: &Tolerances,
+) -> Diagnosis {
+    let samples: Vec<Sample> = evidence.iter().map(|it| Sample::new(it, tolerances)).collect();
     let (mut theories, mut puzzling) = (Vec::new(), Vec::new());
     // Chase comes last, and so starts from what was found in its parts.
     for mechanic in Mechanic::ALL {
         let own = samples.iter().filter(|sample| sample.case.mechanic() == mechanic);
-        let trial = Trial { samples: own.copied().collect(), frame, tolerances };
+        let possible =
+            |it: &&Suspect| it.mistake.mechanics().contains(&mechanic) && it.frame() != Some(frame);
+        let suspects: Vec<Suspect> = lineup.iter().filter(possible).copied().collect();
+        let trial =
+            Trial { samples: own.copied().collect(), suspects: &suspects, frame, tolerances };
         let leads: Vec<Suspect> = theories.iter().flat_map(Theory::suspects).collect();
         let found = explain(&trial, &leads);
         if found.is_empty() && trial.samples.iter().any(Sample::is_wrong_in_core) {

@@ -1,11 +1,14 @@
 //! Looking for the mistakes that account for a port's answers in one mechanic.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use tickproof_conformance::{Rules, Tier};
 
 use super::trial::{Likeness, Sample, Suspect, Trial};
 
-/// The least fit at which a single mistake is named.
-const CLOSE_FIT: f64 = 0.7;
+/// The least fit at which a single mistake is named, for a port that fails very few cases.
+const CLOSE_FIT: f64 = 0.62;
 /// The least fit for several together, or for one rule set alone: more ways to match by chance.
 const TIGHT_FIT: f64 = 0.88;
 const MOST_AT_ONCE: usize = 3;
@@ -86,7 +89,7 @@ fn theorize(all: &Trial, leads: &[Suspect], least_fit: f64) -> Option<Theory> {
         };
         Cause {
             cases: needed.count(),
-            rivals: trial.suspects().into_iter().filter(fits_too).collect(),
+            rivals: trial.suspects.iter().copied().filter(fits_too).collect(),
         }
     };
     let causes: Vec<Cause> =
@@ -121,7 +124,7 @@ fn fit(likenesses: &[Likeness]) -> f64 {
         (likenesses.len() as f64, likenesses.len() as f64 - count(Likeness::Silent));
     // Failing the same few cases is telling, even with other answers. Failing them all is not.
     let different = count(Likeness::Different) * 0.6 * (1.0 - at_issue / all.max(1.0));
-    (count(Likeness::Same) + 0.95 * count(Likeness::SameAtFirst) + different) / at_issue.max(1.0)
+    (count(Likeness::Same) + 0.7 * count(Likeness::SameAtFirst) + different) / at_issue.max(1.0)
 }
 
 #[derive(Clone)]
@@ -138,15 +141,17 @@ impl Scored {
     }
 
     /// This theory with each further mistake that might put some of its wrong guesses right.
-    fn extended(&self, trial: &Trial, suspects: &[Suspect]) -> Vec<Self> {
+    fn extended(&self, trial: &Trial) -> Vec<Self> {
         let unsettled = |(sample, likeness): &(&Sample, &Likeness)| {
             !matches!(likeness, Likeness::Same | Likeness::Silent)
                 || self.suspects.is_empty() && sample.failed()
         };
         let open: Vec<_> = trial.samples.iter().zip(&self.likenesses).filter(unsettled).collect();
         let probes: Vec<_> = open.iter().step_by(open.len().div_ceil(PROBES).max(1)).collect();
-        let new =
-            suspects.iter().filter(|new| self.suspects.iter().all(|it| it.mistake != new.mistake));
+        let new = trial
+            .suspects
+            .iter()
+            .filter(|new| self.suspects.iter().all(|it| it.mistake != new.mistake));
         let joined = new.map(|&suspect| [&self.suspects[..], &[suspect]].concat());
         let promising = joined.filter(|joined| {
             probes.iter().any(|(sample, before)| match trial.judge(joined, sample) {
@@ -163,9 +168,8 @@ impl Scored {
 /// The fewest mistakes that fit the `core` cases well enough to be named.
 fn best_fit(trial: &Trial, leads: &[Suspect], least_fit: f64) -> Option<Vec<Suspect>> {
     trial.samples.iter().find(|sample| sample.failed())?;
-    let suspects = trial.suspects();
     let mut leads: Vec<Suspect> =
-        leads.iter().copied().filter(|it| suspects.contains(it)).collect();
+        leads.iter().copied().filter(|it| trial.suspects.contains(it)).collect();
     leads.sort_unstable();
     leads.dedup_by_key(|suspect| suspect.mistake);
     let carried = Scored::new(trial, leads);
@@ -173,10 +177,12 @@ fn best_fit(trial: &Trial, leads: &[Suspect], least_fit: f64) -> Option<Vec<Susp
         return Some(carried.suspects);
     }
 
+    // A port that fails most cases shares failures with any broad mistake, so the bar rises.
+    let wrong = trial.samples.iter().filter(|sample| sample.is_wrong_in_core()).count();
+    let least_fit = least_fit.max(CLOSE_FIT + 0.35 * wrong as f64 / trial.samples.len() as f64);
     let (mut beam, mut best) = (vec![Scored::new(trial, Vec::new())], None::<Scored>);
     for size in 1..=MOST_AT_ONCE {
-        let mut found: Vec<Scored> =
-            beam.iter().flat_map(|it| it.extended(trial, &suspects)).collect();
+        let mut found: Vec<Scored> = beam.iter().flat_map(|it| it.extended(trial)).collect();
         if carried.suspects.len() == size {
             found.insert(0, carried.clone());
         }
@@ -188,16 +194,15 @@ fn best_fit(trial: &Trial, leads: &[Suspect], least_fit: f64) -> Option<Vec<Susp
         let least = match &best {
             Some(fewer) => TIGHT_FIT.max(fewer.fit + 0.1),
             None if size == 1 => least_fit,
-            None => TIGHT_FIT,
+            None => TIGHT_FIT.max(least_fit),
         };
         if top.fit >= least {
             best = Some(top.clone());
         }
         beam.clear();
         for theory in found {
-            let mistakes = |it: &Scored| {
-                it.suspects.iter().map(|it| it.mistake).collect::<std::collections::BTreeSet<_>>()
-            };
+            let mistakes =
+                |it: &Scored| it.suspects.iter().map(|it| it.mistake).collect::<BTreeSet<_>>();
             let alike = beam.iter().filter(|other| mistakes(other) == mistakes(&theory)).count();
             if beam.len() < BEAM && alike < 2 && (size == 1 || theory.fit > 0.5) {
                 beam.push(theory);
@@ -223,10 +228,12 @@ fn next_in_exact(trial: &Trial, known: &[Suspect]) -> Option<Suspect> {
         let changes = before.iter().zip(trial.run(&joined)).filter(|(old, new)| **old != *new);
         let (better, worse): (Vec<_>, Vec<_>) =
             changes.partition(|(old, new)| new.reproduces() && **old != Likeness::Same);
-        (better.len() > worse.len())
-            .then(|| (better.len() - worse.len(), std::cmp::Reverse(suspect)))
+        (better.len() > worse.len()).then(|| (better.len() - worse.len(), Reverse(suspect)))
     };
-    let new =
-        trial.suspects().into_iter().filter(|new| known.iter().all(|it| it.mistake != new.mistake));
+    let new = trial
+        .suspects
+        .iter()
+        .copied()
+        .filter(|new| known.iter().all(|it| it.mistake != new.mistake));
     new.filter_map(merit).max().map(|(_, suspect)| suspect.0)
 }

@@ -1,7 +1,6 @@
 //! Running the naive port, with some mistakes, on the cases that a port has answered.
 
-use tickproof_conformance::case::{Obstacle, Shape};
-use tickproof_conformance::port::{Answer, TroubleKind};
+use tickproof_conformance::case::{Obstacle, Shape, World};
 use tickproof_conformance::{Case, Frame, Results, Scenario, Tier, Tolerances, compare};
 
 use super::Evidence;
@@ -15,6 +14,12 @@ pub(super) struct Suspect {
 }
 
 impl Suspect {
+    pub(super) fn all() -> Vec<Self> {
+        let forms =
+            |&mistake: &Mistake| (0..mistake.forms()).map(move |form| Self { mistake, form });
+        Mistake::ALL.iter().flat_map(forms).collect()
+    }
+
     /// For `other-frame`, the frame that the port really works in.
     pub(super) fn frame(self) -> Option<Frame> {
         (self.mistake == Mistake::OtherFrame).then(|| Frame::ALL[self.form])
@@ -25,23 +30,15 @@ impl Suspect {
 pub(super) struct Sample<'a> {
     pub(super) case: &'a Case,
     expected: &'a Results,
-    /// `None` if the port threw, crashed or wrote NaN.
     actual: Option<&'a Results>,
     pub(super) first_wrong: Option<usize>,
 }
 
 impl<'a> Sample<'a> {
-    /// `None` if the answer says nothing about the port's mechanics.
-    pub(super) fn new(evidence: &Evidence<'a>, tolerances: &Tolerances) -> Option<Self> {
-        use TroubleKind::{Crash, Error, Malformed};
-        let Evidence { case, expected, answer } = *evidence;
-        let actual = match answer {
-            Answer::Results(results) => Some(results),
-            Answer::Trouble(trouble) if matches!(trouble.kind, Error | Crash | Malformed) => None,
-            _ => return None,
-        };
+    pub(super) fn new(evidence: &Evidence<'a>, tolerances: &Tolerances) -> Self {
+        let Evidence { case, expected, actual } = *evidence;
         let mismatch = actual.and_then(|actual| compare(case, expected, actual, tolerances));
-        Some(Self { case, expected, actual, first_wrong: mismatch.map(|mismatch| mismatch.step) })
+        Self { case, expected, actual, first_wrong: mismatch.map(|mismatch| mismatch.step) }
     }
 
     pub(super) fn failed(&self) -> bool {
@@ -65,7 +62,7 @@ impl<'a> Sample<'a> {
         let per_step = match &self.case.scenario {
             Scenario::Detection(script) => {
                 let world = [script.world_after(0), script.world_after(steps)];
-                let work = |it: &tickproof_conformance::case::World| {
+                let work = |it: &World| {
                     it.observers.len() * it.targets.len() * surface(it.obstacles.values())
                 };
                 work(&world[0]).max(work(&world[1]))
@@ -114,6 +111,8 @@ impl Likeness {
 #[derive(Clone)]
 pub(super) struct Trial<'a> {
     pub(super) samples: Vec<Sample<'a>>,
+    /// Those that could affect it.
+    pub(super) suspects: &'a [Suspect],
     pub(super) frame: Frame,
     pub(super) tolerances: &'a Tolerances,
 }
@@ -121,17 +120,6 @@ pub(super) struct Trial<'a> {
 impl Trial<'_> {
     pub(super) fn only(&self, mut keep: impl FnMut(&Sample) -> bool) -> Self {
         Self { samples: self.samples.iter().copied().filter(|it| keep(it)).collect(), ..*self }
-    }
-
-    /// Every form of every mistake that could affect these cases.
-    pub(super) fn suspects(&self) -> Vec<Suspect> {
-        let mechanic = self.samples.first().map(|sample| sample.case.mechanic());
-        let possible = Mistake::ALL
-            .iter()
-            .filter(|it| mechanic.is_some_and(|one| it.mechanics().contains(&one)));
-        let forms =
-            |&mistake: &Mistake| (0..mistake.forms()).map(move |form| Suspect { mistake, form });
-        possible.flat_map(forms).filter(|suspect| suspect.frame() != Some(self.frame)).collect()
     }
 
     pub(super) fn run(&self, suspects: &[Suspect]) -> Vec<Likeness> {

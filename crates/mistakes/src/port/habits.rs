@@ -10,7 +10,7 @@ use tickproof_spec::Rules;
 use super::NaivePort;
 use crate::Mistake;
 
-/// The most that noise moves a value, relative to its size: about two units in the last place.
+/// The most that noise moves a value, relative to its size: two to four units in the last place.
 const NOISE: f32 = 2.0 * f32::EPSILON;
 
 pub(super) struct Habits {

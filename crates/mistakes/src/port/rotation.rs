@@ -48,7 +48,7 @@ impl Turner {
     pub(super) fn forward(&self, habits: &Habits) -> Vec3 {
         let ahead = facing(self.0.yaw);
         let ahead = match [MirroredYaw, ForwardPlusY, YawFromX].map(|it| habits.form(it)) {
-            [Some(1), _, _] => ahead.with_x(-ahead.x),
+            [Some(1 | 4), _, _] => ahead.with_x(-ahead.x),
             [_, Some(1), _] => -ahead,
             [_, _, Some(1)] => ahead.perp(),
             _ => ahead,
@@ -99,7 +99,7 @@ impl Turner {
             None => {}
         }
 
-        let ahead = facing(yaw);
+        let ahead = facing(if habits.form(MirroredYaw) == Some(4) { -yaw } else { yaw });
         let angle = if habits.turns_by_acos {
             acosf(ahead.dot(toward.normalize()).clamp(-1.0, 1.0)).copysign(ahead.perp_dot(toward))
         } else {

@@ -9,8 +9,8 @@ use super::shapes::{Collider, Scenery, first_met};
 use crate::Mistake::*;
 
 /// The step lengths that `ray-marching` tries, and then the step counts.
-const MARCH_LENGTHS: [f32; 5] = [0.5, 0.25, 1.0, 0.1, 0.2];
-const MARCH_COUNTS: [f32; 6] = [8.0, 10.0, 16.0, 20.0, 32.0, 64.0];
+const MARCH_LENGTHS: [f32; 8] = [0.5, 0.25, 1.0, 0.1, 0.2, 0.3, 0.75, 2.0];
+const MARCH_COUNTS: [f32; 7] = [4.0, 8.0, 10.0, 16.0, 20.0, 32.0, 64.0];
 
 /// What a check finds.
 #[derive(Clone, Copy)]
@@ -140,7 +140,7 @@ impl<'a> Sight<'a> {
         if habits.has(ConeXy) {
             (forward.z, toward.z) = (0.0, 0.0);
         }
-        if toward == Vec3::ZERO {
+        if toward == Vec3::ZERO || habits.has(ConeIgnored) {
             return true;
         }
         if habits.form(AcosNan).is_some_and(|form| cosine_overflows(form, forward, toward)) {
@@ -150,8 +150,9 @@ impl<'a> Sight<'a> {
         let cosine = habits.rounded(unit.dot(toward.normalize_or_zero()));
 
         let fov = self.observer.fov;
-        let half = match (habits.has(FovHalfAngle), habits.has(FovHalvedTwice)) {
-            (true, _) => fov,
+        let half = match (habits.form(FovHalfAngle), habits.has(FovHalvedTwice)) {
+            (Some(0), _) => fov,
+            (Some(_), _) => fov.min(180.0),
             (_, true) => fov / 4.0,
             _ => fov / 2.0,
         };
@@ -161,11 +162,10 @@ impl<'a> Sight<'a> {
             (Some(_), _) => libm::cosf(half.min(std::f32::consts::PI)),
             (_, Some(0)) => half.to_radians(),
             (_, Some(1)) => fov.to_radians(),
-            (_, Some(2)) => return cosine <= half.to_radians(),
-            (_, Some(_)) => half,
-            _ => libm::cosf(half.min(180.0).to_radians()),
+            (_, Some(_)) => return cosine <= half.to_radians(),
+            _ => libm::cosf(half.to_radians()),
         };
-        cosine >= least - 3e-7
+        cosine >= least - 3e-7 && !habits.has(SeesNothing)
     }
 
     fn obstacle_before(&self, target: Id, point: Vec3) -> Option<Id> {

@@ -1,8 +1,12 @@
 //! The generators.
 
-use tickproof_conformance::generate::{Choices, Generator};
+use glam::vec3;
+use tickproof_conformance::case::{Obstacle, Shape};
+use tickproof_conformance::generate::{Campaign, Choices, Generator, Shard};
 use tickproof_conformance::stability::Stability;
-use tickproof_conformance::{Case, Engine, Feature, Features, Mechanic, Tier};
+use tickproof_conformance::{
+    Case, Engine, Feature, Features, Mechanic, Mesh, Rules, Scenario, Tier,
+};
 use tickproof_mistakes::{Mistake, NaivePort};
 
 use crate::{RULES, assert_none, fresh, passes, stable};
@@ -62,7 +66,7 @@ fn wild_cases_are_valid_and_survive_a_file() {
         for seed in 0..150 {
             let case = generator.wild(&mut Choices::from_seed(seed));
             assert_eq!(case.validate(), Ok(()), "seed {seed} of {generator:?}");
-            assert!(seed >= 25 || survives_a_file(&case), "seed {seed} of {generator:?}");
+            assert!(seed >= 80 || survives_a_file(&case), "seed {seed} of {generator:?}");
         }
     }
 }
@@ -78,5 +82,77 @@ fn any_bytes_make_a_case() {
             Engine::Reference.run(&generator.wild(&mut Choices::from_bytes(&bytes))).unwrap();
             generator.stable(&mut Choices::from_bytes(&bytes), &Stability::new(&port)).unwrap();
         }
+    }
+}
+
+/// A walled yard of 3,200 triangles, of which a case holds only some.
+fn yard() -> Mesh {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for (x, y) in (0..1600).map(|at| ((at % 40) as f32, (at / 40) as f32)) {
+        let height = |x: f32| if x == 20.0 { 3.0 } else { 0.0 };
+        let first = vertices.len() as u32;
+        let corners = [(x, y), (x + 1.0, y), (x + 1.0, y + 1.0), (x, y + 1.0)];
+        vertices.extend(corners.map(|(x, y)| vec3(x, y, height(x))));
+        triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+    }
+    Mesh::new(vertices, triangles).unwrap()
+}
+
+#[test]
+fn a_level_is_what_blocks_sight() {
+    let only_mesh = Features::from_iter([Feature::Mesh]);
+    let generator = Generator::new(Mechanic::Detection, Rules::Corrected)
+        .with_features(only_mesh)
+        .with_level(yard());
+    let hidden_by_level = |index| {
+        let mut case = stable(&generator, index);
+        let Scenario::Detection(script) = &mut case.scenario else { unreachable!() };
+        let is_level =
+            |it: &Obstacle| matches!(&it.shape, Shape::Mesh(it) if it.indices().len() == 1000);
+        let at = script.setup.obstacles.iter().position(is_level).unwrap();
+        script.setup.obstacles.remove(at);
+        !passes(&NaivePort::default(), &case)
+    };
+    assert!((0..40).any(hidden_by_level));
+    assert_eq!(generator.wild(&mut Choices::from_seed(1)).validate(), Ok(()));
+}
+
+#[test]
+fn shards_split_a_campaign() {
+    let campaign = Campaign::new(9, generators().collect()).unwrap();
+    let part = |text: &str| Vec::from_iter(campaign.numbers(text.parse().unwrap(), 980));
+    let mut all: Vec<u64> = (1..=7).flat_map(|at| part(&format!("{at}/7"))).collect();
+    all.sort_unstable();
+    assert_eq!(all, Vec::from_iter(0..980));
+    let of_first_generator = part("3/7").into_iter().filter(|number| number % 14 == 0);
+    assert_eq!(of_first_generator.count(), 10);
+    assert!(
+        ["0/2", "3/2", "1/0", "2", "a/b", "-1/2"].iter().all(|text| text.parse::<Shard>().is_err())
+    );
+}
+
+#[test]
+fn a_case_does_not_depend_on_which_others_are_made() {
+    let alone =
+        Campaign::new(9, vec![Generator::new(Mechanic::Rotation, Rules::Corrected)]).unwrap();
+    let among = Campaign::new(9, generators().collect()).unwrap();
+    assert_eq!(alone.wild(5), among.wild(5 * 14 + 3));
+    assert_ne!(alone.wild(5).scenario, alone.wild(6).scenario);
+}
+
+#[test]
+#[ignore = "takes minutes: run `just right-ports`"]
+fn right_ports_pass_ten_thousand_cases_of_each_mechanic() {
+    let ports = [NaivePort::default(), NaivePort::default().turning_by_acos()];
+    for mechanic in Mechanic::ALL {
+        let generators = RULES.map(|rules| Generator::new(mechanic, rules));
+        let campaign = Campaign::new(2, generators.into()).unwrap();
+        let mut steps = 0;
+        for number in campaign.numbers(Shard::WHOLE, 10_000) {
+            let case = campaign.stable(number, &Stability::new(&ports[0])).unwrap();
+            assert!(ports.iter().all(|port| passes(port, &case)), "{}", case.to_json());
+            steps += case.scenario.step_count();
+        }
+        println!("{mechanic}: both ports pass 10000 cases, of {steps} steps in all");
     }
 }

@@ -1,7 +1,11 @@
 //! The naive port, and what rests on it: stability, stable cases, shrinking and the diagnosis.
 
+mod catalog;
+mod diagnosis;
 mod generated;
 mod golden;
+mod shrinking;
+mod stability;
 
 use std::sync::LazyLock;
 

@@ -24,7 +24,8 @@ impl Map<'_> {
             Some(1) => (1.0, 1.0),
             Some(2) => (0.0, 0.0),
             Some(3) => (0.0, -1.0),
-            Some(_) => (2.0, 1.0),
+            Some(4) => (2.0, 1.0),
+            Some(_) => (2.0, 0.0),
         };
         let mut change = delta[axis];
         let mut stop = |side: Side, distance: f32| {

@@ -21,7 +21,8 @@ impl Map<'_> {
             Some(1) => (0.0, 1.0),
             Some(2) => (GRAIN, 0.0),
             Some(3) => (1.0, -1.0),
-            Some(_) => (-1.0, 1.0),
+            Some(4) => (-1.0, 1.0),
+            Some(_) => (GRAIN - 1.0, 0.0),
         };
         let (near, far) = (body.corner, body.corner + body.size + (excess - GRAIN));
         let (low, high) = match axis {
