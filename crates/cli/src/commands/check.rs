@@ -5,6 +5,7 @@ use tickproof_conformance::port::{self, Answer, TroubleKind};
 use tickproof_conformance::protocol::Abilities;
 use tickproof_conformance::suite::KnownFailures;
 use tickproof_conformance::{Backend, Disagreement, Engine, Frame, Results, Tier, Tolerances};
+use tickproof_mistakes::Diagnosis;
 
 use crate::cases::Loaded;
 use crate::options::{ConfigArgs, PortArgs, Selected, SelectionArgs, ToleranceArgs};
@@ -108,6 +109,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
             !matches!(&checked.verdict, Verdict::Trouble(it) if it.kind == TroubleKind::NotRun);
         checked.known = ran && known.contains(&checked.case.name);
     }
+    report.diagnose(&tolerances);
 
     if let Some(path) = junit {
         output::write_file(path, report::junit::render(&report)?)?;
@@ -165,6 +167,7 @@ fn judge_port(
         cases: selected.cases.into_iter().zip(expected).zip(answers).map(judge).collect(),
         exact_left_out: selected.exact_left_out,
         log: String::new(),
+        diagnosis: Diagnosis::default(),
     }
 }
 
@@ -179,6 +182,7 @@ fn check_engines(selected: Selected, tolerances: &Tolerances) -> Result<Report> 
         cases: cases.collect::<Result<_>>()?,
         exact_left_out: selected.exact_left_out,
         log: String::new(),
+        diagnosis: Diagnosis::default(),
     })
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod export;
+mod fuzz;
 mod init;
 mod list;
 mod profile;
@@ -18,6 +19,7 @@ use crate::status::Status;
 pub(crate) enum Command {
     Check(Box<check::Args>),
     Init(init::Args),
+    Fuzz(Box<fuzz::Args>),
     Export(export::Args),
     List(list::Args),
     Run(run::Args),
@@ -31,6 +33,7 @@ impl Command {
         match self {
             Self::Check(args) => check::run(*args),
             Self::Init(args) => init::run(args),
+            Self::Fuzz(args) => fuzz::run(*args),
             Self::Export(args) => export::run(args),
             Self::List(args) => list::run(args),
             Self::Run(args) => run::run(args),

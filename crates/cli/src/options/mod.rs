@@ -1,5 +1,6 @@
 //! Groups of options that several commands share. Each overrides `tickproof.toml`, key by key.
 
+mod import;
 mod port;
 mod selection;
 mod tolerances;
@@ -9,10 +10,11 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-pub(crate) use port::{AbilityArgs, PortArgs};
+pub(crate) use import::{ImportArgs, above_zero};
+pub(crate) use port::{AbilityArgs, PortArgs, seconds};
 pub(crate) use selection::{Selected, SelectionArgs};
 use tickproof_conformance::config::{Config, FILE_NAME};
-pub(crate) use tolerances::ToleranceArgs;
+pub(crate) use tolerances::{ToleranceArgs, setting};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Configuration")]
@@ -56,6 +58,6 @@ impl<T: FromStr<Err = String>> FromStr for List<T> {
     }
 }
 
-fn number(text: &str) -> Result<f64, String> {
+pub(crate) fn number(text: &str) -> Result<f64, String> {
     text.trim().parse().map_err(|_| format!("`{text}` is not a number"))
 }

@@ -108,6 +108,6 @@ impl PortArgs {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
     config::seconds(number(text)?)
 }

@@ -10,7 +10,8 @@ const NAMES: [&str; 5] = ["yaw", "position", "relative", "time", "share"];
 pub(crate) struct ToleranceArgs {
     /// Change a tolerance [defaults: yaw=2e-3 (rad), position=1e-3 (m), relative=1e-5,
     /// time=1e-3 (s), share=1e-4]
-    #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = setting)]
+    #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',')]
+    #[arg(value_parser = |text: &str| setting("tolerance", &NAMES, text))]
     tolerance: Vec<(String, f64)>,
 }
 
@@ -29,10 +30,12 @@ impl ToleranceArgs {
     }
 }
 
-fn setting(text: &str) -> Result<(String, f64), String> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, as in yaw=0.01")?;
-    if !NAMES.contains(&name) {
-        return Err(text::unknown("tolerance", name, &NAMES));
+/// `NAME=VALUE`, for one of some `names` of a `kind`.
+pub(crate) fn setting(kind: &str, names: &[&str], text: &str) -> Result<(String, f64), String> {
+    let advice = || format!("expected NAME=VALUE, as in {}=0.01", names[0]);
+    let (name, value) = text.split_once('=').ok_or_else(advice)?;
+    if !names.contains(&name) {
+        return Err(text::unknown(kind, name, names));
     }
     Ok((name.into(), config::non_negative(number(value)?)?))
 }

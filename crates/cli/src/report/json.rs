@@ -16,7 +16,7 @@ pub(crate) fn render(report: &Report) -> String {
         "skipped": report.count(Standing::Skipped),
         "known_failures": report.count(Standing::KnownFailure),
         "now_passing": report.now_passing().map(|checked| &checked.case.name).collect::<Vec<_>>(),
-        "diagnosis": [],
+        "diagnosis": report.diagnosis.ids(),
         "cases": report.cases.iter().map(case).collect::<Vec<_>>(),
         "log": report.log,
     });

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use tickproof_conformance::port::{Answer, Trouble};
 use tickproof_conformance::{Case, Description, Frame, Mismatch, Results, Tolerances, compare};
+use tickproof_mistakes::{Diagnosis, Evidence, diagnose};
 
 use crate::cases::Loaded;
 use crate::status::Status;
@@ -23,6 +24,7 @@ pub(crate) struct Report {
     pub(crate) exact_left_out: usize,
     /// The end of the port's log.
     pub(crate) log: String,
+    pub(crate) diagnosis: Diagnosis,
 }
 
 pub(crate) struct Checked {
@@ -108,6 +110,19 @@ impl Checked {
 }
 
 impl Report {
+    /// Looks for a port's mistakes, unless every failure is a known one.
+    pub(crate) fn diagnose(&mut self, tolerances: &Tolerances) {
+        let Some(frame) = self.frame.filter(|_| self.count(Standing::Failed) > 0) else { return };
+        let evidence =
+            self.cases.iter().filter_map(|Checked { case, expected, actual, verdict, .. }| {
+                match verdict {
+                    Verdict::Trouble(trouble) => Evidence::of_trouble(case, expected, trouble),
+                    _ => Some(Evidence { case, expected, actual: Some(actual.as_ref()?) }),
+                }
+            });
+        self.diagnosis = diagnose(&evidence.collect::<Vec<_>>(), frame, tolerances);
+    }
+
     pub(crate) fn with(&self, standing: Standing) -> impl Iterator<Item = &Checked> {
         self.cases.iter().filter(move |checked| checked.standing() == standing)
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tickproof_conformance::Mechanic;
 use tickproof_conformance::port::TroubleKind;
 use tickproof_conformance::text::shorten;
+use tickproof_mistakes::Diagnosis;
 
 use super::{Checked, Report, Standing, Verdict};
 use crate::style;
@@ -29,9 +30,17 @@ pub(crate) fn render(report: &Report, verbose: bool) -> String {
         sections.push(format!("The end of the port's log:\n{}", indent(&report.log, "  | ")));
     }
     sections.extend([known_failures(report, verbose), skips(report, verbose), table(report)]);
-    sections.push(summary(report));
+    sections.extend([diagnosis(&report.diagnosis), summary(report)]);
     sections.retain(|section| !section.is_empty());
     sections.join("\n\n") + "\n"
+}
+
+/// Empty if there was no wrong answer to explain.
+pub(crate) fn diagnosis(diagnosis: &Diagnosis) -> String {
+    match diagnosis.to_string() {
+        text if text.is_empty() => text,
+        text => format!("{}\n{}", style::strong("Diagnosis"), indent(&text, "  ")),
+    }
 }
 
 fn name(checked: &Checked) -> String {
@@ -134,6 +143,6 @@ fn counts<'a>(cases: impl Iterator<Item = &'a Checked> + Clone, with_zeros: bool
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn indent(text: &str, margin: &str) -> String {
+pub(crate) fn indent(text: &str, margin: &str) -> String {
     text.lines().map(|line| format!("{margin}{line}")).collect::<Vec<_>>().join("\n")
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod checking;
+mod fuzzing;
 mod harness;
 mod misbehaving;
 mod mock;

@@ -2,7 +2,8 @@
 //!
 //! It is this test binary run again, so it needs no other language and is never installed. The
 //! test harness prints a banner around it, as an engine would. Its arguments are test filters
-//! that match no test: `fault=NAME`, `frame=NAME`, and for a batch `in=PATH` and `out=PATH`.
+//! that match no test: `fault=NAME`, `frame=NAME`, `mistake=ID`, and for a batch `in=PATH` and
+//! `out=PATH`.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -11,7 +12,8 @@ use std::time::Duration;
 use std::{env, thread};
 
 use serde_json::{Value, json};
-use tickproof_conformance::{Engine, Feature, Frame, Mechanic, protocol};
+use tickproof_conformance::{Case, Engine, Feature, Frame, Mechanic, Results, protocol};
+use tickproof_mistakes::{Mistake, NaivePort};
 
 pub(crate) fn command() -> Vec<String> {
     let program = env::current_exe().unwrap().to_string_lossy().into_owned();
@@ -95,8 +97,15 @@ fn hello(frame: Frame) -> Value {
 
 fn answer(request: &str, frame: Frame) -> Value {
     let (seq, case) = protocol::read_request(request, frame).unwrap();
-    let results = frame.results_out(Engine::Reference.run(&case).unwrap());
+    let results = frame.results_out(solve(&case));
     serde_json::from_str(&protocol::reply(&results, seq, case.features())).unwrap()
+}
+
+fn solve(case: &Case) -> Results {
+    match Mistake::ALL.iter().find(|it| Some(it.id()) == setting("mistake").as_deref()) {
+        Some(&mistake) => NaivePort::default().with(mistake).run(case),
+        None => Engine::Reference.run(case).unwrap(),
+    }
 }
 
 fn misbehave(fault: &str, mut reply: Value) -> String {

@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use tickproof_conformance::limits::MAX_STEPS;
-use tickproof_profile::level::{Import, Up};
 use tickproof_profile::measure::{Scaling, Walk};
 use tickproof_profile::scene::MAX_AGENTS;
+
+use crate::options::{ImportArgs, above_zero};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,7 +18,6 @@ Examples:
 Exit status: 0 measured; 1 slower than the baseline, or the engines differ; 2 bad usage or input.";
 
 const CROWD: &str = "Crowd (not for a case)";
-const LEVEL: &str = "Level files";
 const ENGINE: &str = "Engine";
 const QUESTIONS: &str = "Further questions";
 const OUTPUT: &str = "Output";
@@ -55,12 +55,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PAIRS", help_heading = CROWD)]
     pair_budget: Option<u32>,
 
-    /// The axis that points up in the file [default: y]
-    #[arg(long, value_name = "AXIS", ignore_case = true, help_heading = LEVEL)]
-    up: Option<Axis>,
-    /// Metres in one of the file's units [default: 1]
-    #[arg(long, value_name = "METRES", value_parser = above_zero, help_heading = LEVEL)]
-    scale: Option<f64>,
+    #[command(flatten)]
+    pub(super) import: ImportArgs,
 
     /// How many threads share a pass
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = whole(1, 256))]
@@ -98,23 +94,7 @@ pub(crate) struct Args {
     pub(super) save_case: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Axis {
-    X,
-    Y,
-    Z,
-}
-
 impl Args {
-    pub(super) fn import(&self) -> Import {
-        let up = match self.up {
-            Some(Axis::X) => Up::X,
-            Some(Axis::Y) | None => Up::Y,
-            Some(Axis::Z) => Up::Z,
-        };
-        Import::new(up, self.scale.unwrap_or(1.0))
-    }
-
     /// The usual walk, with what was asked for.
     pub(super) fn adjust(&self, mut walk: Walk) -> Walk {
         walk.observers = self.observers.unwrap_or(walk.observers);
@@ -138,11 +118,6 @@ impl Args {
         }
     }
 
-    /// An option that was given, and means something only for a level file.
-    pub(super) fn level_option(&self) -> Option<&'static str> {
-        self.up.map(|_| "--up").or(self.scale.map(|_| "--scale"))
-    }
-
     /// An option that was given, and means something only for a walking crowd.
     pub(super) fn crowd_option(&self) -> Option<&'static str> {
         [
@@ -164,11 +139,6 @@ impl Args {
 
 fn whole(least: u64, most: usize) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(least..=most as u64)
-}
-
-fn above_zero(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|it: &f64| it.is_finite() && *it > 0.0);
-    number.ok_or("it must be a number above 0")
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use tickproof_conformance::{Case, text};
-use tickproof_profile::level::Level;
 use tickproof_profile::measure::{self, BuiltIn, Engine, Place, Scaling, Walk, Workload};
 use tickproof_profile::report::Baseline;
 
@@ -90,13 +89,13 @@ fn read_baseline(path: &Path) -> Result<Baseline> {
 fn load(args: &Args) -> Result<(Workload, Option<Venue>)> {
     let (path, name) = (&args.subject, args.subject.display().to_string());
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-        if let Some(option) = args.crowd_option().or(args.level_option()) {
+        if let Some(option) = args.crowd_option().or(args.import.given()) {
             bail!("{option} does not apply to a case, which is replayed as it was recorded");
         }
         return Ok((Workload::replay(&Case::read(path)?, args.frames).context(name)?, None));
     }
     let built_in = BuiltIn::ALL.into_iter().find(|scene| scene.name() == name);
-    let place = match (built_in, args.level_option()) {
+    let place = match (built_in, args.import.given()) {
         (Some(_), Some(option)) => bail!("{option} applies to level files, and {name} is built in"),
         (Some(scene), None) => Place::built_in(scene),
         (None, _) if path.extension().is_none() && !path.exists() => {
@@ -105,7 +104,7 @@ fn load(args: &Args) -> Result<(Workload, Option<Venue>)> {
         }
         (None, _) => {
             let file = path.file_name().unwrap_or_default().to_string_lossy();
-            Place::level(file, &Level::read(path, args.import())?)
+            Place::level(file, &args.import.read(path)?)
         }
     };
     let walk = args.adjust(place.usual_walk());

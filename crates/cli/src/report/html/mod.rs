@@ -37,6 +37,7 @@ pub(crate) fn render(report: &Report, tolerances: &Tolerances) -> String {
     let mut summary = summary(&report.cases, frame, tolerances);
     summary["subject"] = report.subject.as_str().into();
     summary["log"] = report.log.as_str().into();
+    summary["diagnosis"] = report.diagnosis.to_string().into();
     page(&summary, &pictures(&report.cases, frame))
 }
 

@@ -1,0 +1,153 @@
+//! `tickproof fuzz`: runs a campaign until a case fails, then shrinks, diagnoses and saves it.
+
+mod args;
+mod engines;
+mod port;
+mod report;
+
+use std::hash::{BuildHasher, RandomState};
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+pub(crate) use args::Args;
+use indicatif::ProgressBar;
+use tickproof_conformance::config::Config;
+use tickproof_conformance::generate::{Campaign, Generator, Shard};
+use tickproof_conformance::shrink::Shrinker;
+use tickproof_conformance::{Case, Features, Mechanic, Mesh, Rules};
+
+use self::report::{Failure, Report};
+use crate::status::Status;
+use crate::{output, progress, style};
+
+const USUAL_COUNT: u64 = 1000;
+
+pub(crate) fn run(args: Args) -> Result<Status> {
+    let config = args.config.load()?;
+    let options = args.port.options(&config)?;
+    let existing = args.out.ancestors().find(|folder| folder.exists());
+    ensure!(
+        existing.is_none_or(|folder| folder.is_dir()),
+        "cannot save failures in {}: it is not a folder",
+        args.out.display()
+    );
+    if let (Some(option), None) = (args.import.given(), &args.level) {
+        bail!("{option} needs a --level");
+    }
+    let level = args.level.as_ref().map(|path| args.import.read(path)).transpose()?;
+    for note in level.iter().flat_map(|level| level.notes()) {
+        output::note(format_args!("{} {note}", style::warning("note:")));
+    }
+    // Nine digits are enough, and easy to copy from a log.
+    let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000);
+    let plan =
+        Plan { args: &args, config: &config, seed, level: level.map(|it| it.mesh().clone()) };
+
+    let mut report = match options {
+        Some(options) => port::fuzz(&plan, options)?,
+        None => engines::fuzz(&plan)?,
+    };
+    // The finding is shown even if it cannot be saved.
+    let saved = report.failure.as_mut().map_or(Ok(()), |failure| failure.save(&args.out));
+    if args.json {
+        output::print_data(report.to_json())?;
+    } else {
+        output::print(&report)?;
+    }
+    saved?;
+    match (&report.failure, report.passed, report.skipped) {
+        (Some(_), ..) => Ok(Status::Failed),
+        (None, 0, 0) => bail!("no case ran: --count or --seconds is too small to reach one"),
+        (None, 0, _) => bail!("no case ran: the port skipped every one"),
+        (None, ..) => Ok(Status::Success),
+    }
+}
+
+/// What was asked for.
+struct Plan<'a> {
+    args: &'a Args,
+    config: &'a Config,
+    seed: u64,
+    level: Option<Mesh>,
+}
+
+/// The numbers of the cases that are still to be run.
+struct Numbers {
+    rest: Box<dyn Iterator<Item = u64>>,
+    started: Instant,
+    limit: Option<Duration>,
+    bar: ProgressBar,
+}
+
+impl Plan<'_> {
+    /// A campaign over the chosen mechanics that pass `has`.
+    fn campaign(
+        &self,
+        features: Features,
+        has: impl Fn(Mechanic, Rules) -> bool,
+    ) -> Result<Campaign> {
+        use Mechanic::{Chase, Detection, Projectiles};
+        let given = Some(&self.args.mechanic).filter(|list| !list.is_empty());
+        let chosen = given.or(self.config.mechanic.as_ref()).filter(|list| !list.is_empty());
+        let mut generators = Vec::new();
+        for (mechanic, rules) in
+            Mechanic::ALL.into_iter().flat_map(|it| [(it, Rules::Classic), (it, Rules::Corrected)])
+        {
+            if has(mechanic, rules)
+                && chosen.is_none_or(|list| list.iter().any(|it| it.covers(mechanic, rules)))
+            {
+                let generator = Generator::new(mechanic, rules).with_features(features);
+                generators.extend(match (&self.level, mechanic) {
+                    (None, _) => Some(generator),
+                    (Some(level), Detection | Projectiles | Chase) => {
+                        Some(generator.with_level(level.clone()))
+                    }
+                    (Some(_), _) => None,
+                });
+            }
+        }
+        Campaign::new(self.seed, generators).context(match self.level {
+            Some(_) => "no case to run: --level needs detection, projectiles or chase",
+            None => "no case to run: the port supports none of the chosen mechanics",
+        })
+    }
+
+    /// Starts the clock. The seed is noted first, so that it survives a job that is killed.
+    fn start(&self, campaign: &Campaign, subject: &str) -> (Numbers, Report) {
+        output::note(format_args!("Fuzzing {subject} with --seed {}", self.seed));
+        let (shard, limit) = (self.args.shard.unwrap_or(Shard::WHOLE), self.args.seconds);
+        let count = if limit.is_some() { u64::MAX } else { self.args.count.unwrap_or(USUAL_COUNT) };
+        let bar = progress::bar(limit.map_or(count, |limit| limit.as_secs()), "Fuzzing");
+        let rest = Box::new(campaign.numbers(shard, count));
+        let numbers = Numbers { rest, started: Instant::now(), limit, bar };
+        (numbers, Report::new(subject, self.seed, self.args.shard))
+    }
+
+    /// Shrinks a case for as long as is allowed. `fails` gives `None` to stop sooner.
+    fn shrink(
+        &self,
+        shrinker: Shrinker<'_>,
+        case: &Case,
+        mut fails: impl FnMut(&[&Case]) -> Option<Vec<bool>>,
+    ) -> Case {
+        output::note(format_args!("{} failed; shrinking it", case.name));
+        let (started, limit) = (Instant::now(), self.args.shrink_seconds);
+        let bar = progress::bar(limit.as_secs(), "Shrinking");
+        shrinker.shrink(case, |candidates| {
+            bar.set_position(started.elapsed().as_secs());
+            let verdicts = (started.elapsed() < limit).then(|| fails(candidates)).flatten();
+            verdicts.map_or(ControlFlow::Break(()), ControlFlow::Continue)
+        })
+    }
+}
+
+impl Iterator for Numbers {
+    type Item = u64;
+
+    fn next(&mut self) -> Option<u64> {
+        let (number, elapsed) = (self.rest.next()?, self.started.elapsed());
+        self.bar.set_position(if self.limit.is_some() { elapsed.as_secs() } else { number });
+        self.limit.is_none_or(|limit| elapsed < limit).then_some(number)
+    }
+}

@@ -1,0 +1,176 @@
+//! What a campaign found, for people and for programs.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use tickproof_conformance::generate::Shard;
+use tickproof_conformance::limits::FORMAT;
+use tickproof_conformance::text::shorten;
+use tickproof_conformance::{Case, Frame, Scenario, Tier, protocol};
+use tickproof_mistakes::Diagnosis;
+
+use super::args::replay_command;
+use crate::report::text::{diagnosis, indent};
+use crate::{output, style};
+
+/// The most lines of a case that are printed. The saved file has them all.
+const SHOWN_LINES: usize = 40;
+
+pub(super) struct Report {
+    subject: String,
+    seed: u64,
+    shard: Option<Shard>,
+    /// `None` for the fast engine.
+    pub(super) frame: Option<Frame>,
+    pub(super) passed: u64,
+    pub(super) skipped: u64,
+    pub(super) failure: Option<Failure>,
+}
+
+pub(super) struct Failure {
+    pub(super) case: Case,
+    /// How many steps it had before it was shrunk.
+    pub(super) steps_before: usize,
+    /// What went wrong, with numbers in the port's frame.
+    pub(super) what: String,
+    /// Whether it failed again on a new launch of the port.
+    pub(super) repeats: bool,
+    pub(super) diagnosis: Diagnosis,
+    /// The file, and the command that replays it.
+    pub(super) saved: Option<(PathBuf, String)>,
+}
+
+impl Failure {
+    pub(super) fn new(found: &Case, case: Case, what: String) -> Self {
+        let (steps_before, diagnosis) = (found.scenario.step_count(), Diagnosis::default());
+        Self { case, steps_before, what, repeats: true, diagnosis, saved: None }
+    }
+
+    pub(super) fn save(&mut self, folder: &Path) -> Result<()> {
+        let file = folder.join(format!("{}.json", self.case.name.trim_start_matches("fuzz/")));
+        let replay = replay_command(&file, self.case.tier == Tier::Exact);
+        let about = format!("Found by `tickproof fuzz`. To replay it: {replay}");
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot make {}", folder.display()))?;
+        output::write_file(&file, Case { about, ..self.case.clone() }.to_json())?;
+        self.saved = Some((file, replay));
+        Ok(())
+    }
+
+    /// The case's input, in a frame.
+    fn scene(&self, frame: Frame) -> String {
+        let case = frame.case_out(&Case { expect: None, ..self.case.clone() });
+        // A file leaves out a `forward` of -Y, which in another frame is not the default.
+        let misleads = frame != Frame::default()
+            && matches!(&case.scenario, Scenario::Detection(script) if script.setup.observers.iter()
+                .chain(script.steps.iter().flat_map(|step| &step.observers))
+                .any(|observer| observer.forward.to_array() == [0.0, -1.0, 0.0]));
+        if misleads {
+            return shorten(&protocol::request(&self.case, 1, frame), 4000);
+        }
+        let text = case.to_json();
+        let input =
+            text.lines().skip_while(|line| !line.contains("\"setup\"")).filter(|line| *line != "}");
+        let mut lines: Vec<String> = input.map(|line| line.chars().take(240).collect()).collect();
+        if lines.len() > SHOWN_LINES {
+            lines.splice(SHOWN_LINES.., ["  …".into()]);
+        }
+        lines.join("\n")
+    }
+}
+
+impl Report {
+    pub(super) fn new(subject: &str, seed: u64, shard: Option<Shard>) -> Self {
+        Self {
+            subject: subject.into(),
+            seed,
+            shard,
+            frame: None,
+            passed: 0,
+            skipped: 0,
+            failure: None,
+        }
+    }
+
+    pub(super) fn to_json(&self) -> String {
+        let failure = |failure: &Failure| {
+            json!({
+                "name": failure.case.name,
+                "mechanic": failure.case.mechanic().name(),
+                "rules": failure.case.rules.name(),
+                "message": failure.what,
+                "repeats": failure.repeats,
+                "file": failure.saved.as_ref().map(|(file, _)| file.to_string_lossy()),
+                "replay": failure.saved.as_ref().map(|(_, replay)| replay),
+            })
+        };
+        let json = json!({
+            "format": FORMAT,
+            "subject": self.subject,
+            "frame": self.frame.map(Frame::name),
+            "seed": self.seed,
+            "shard": self.shard.unwrap_or(Shard::WHOLE).to_string(),
+            "passed": self.passed,
+            "failed": self.failure.iter().count(),
+            "skipped": self.skipped,
+            "diagnosis": self.failure.iter().flat_map(|it| it.diagnosis.ids()).collect::<Vec<_>>(),
+            "failures": self.failure.iter().map(failure).collect::<Vec<_>>(),
+        });
+        format!("{json:#}\n")
+    }
+
+    fn write_failure(&self, f: &mut fmt::Formatter<'_>, failure: &Failure) -> fmt::Result {
+        let Failure { case, steps_before, what, .. } = failure;
+        let origin = match case.scenario.step_count() {
+            steps if steps < *steps_before => {
+                format!("(shrunk from {steps_before} steps to {steps})")
+            }
+            _ => String::new(),
+        };
+        let title = format!(
+            "{} {} {}",
+            style::bad("FAIL"),
+            style::strong(&case.name),
+            style::faint(origin)
+        );
+        writeln!(f, "{}\n{}\n", title.trim_end(), indent(what, "  "))?;
+        let frame = self.frame.unwrap_or_default();
+        writeln!(
+            f,
+            "The case, in the {frame} frame, with defaults left out:\n{}\n",
+            failure.scene(frame)
+        )?;
+        if !failure.repeats {
+            writeln!(
+                f,
+                "It did not fail again on a new launch, so it is saved as it was found. The port \
+                 may keep state\nfrom one case to the next, or may not be deterministic.\n"
+            )?;
+        }
+        if let Some(section) = Some(diagnosis(&failure.diagnosis)).filter(|it| !it.is_empty()) {
+            writeln!(f, "{section}\n")?;
+        }
+        failure.saved.iter().try_for_each(|(file, replay)| {
+            writeln!(f, "Saved as {}. To replay it:\n  {replay}\n", file.display())
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.failure.iter().try_for_each(|failure| self.write_failure(f, failure))?;
+        let Self { seed, passed, skipped, .. } = self;
+        let frame = self.frame.map(|frame| format!(" ({frame} frame)")).unwrap_or_default();
+        let failed =
+            if self.failure.is_some() { style::bad("1 failed") } else { "0 failed".into() };
+        let shard = self.shard.map(|shard| format!(" --shard {shard}")).unwrap_or_default();
+        let (subject, passed) =
+            (style::strong(&self.subject), style::good(format!("{passed} passed")));
+        writeln!(
+            f,
+            "{subject}{frame}: {passed}, {failed}, {skipped} skipped, with --seed {seed}{shard}"
+        )
+    }
+}
