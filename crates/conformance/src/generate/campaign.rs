@@ -7,6 +7,9 @@ use super::{Choices, Generator};
 use crate::Case;
 use crate::stability::{Stability, Unstable};
 
+/// One round of wild cases in this many is crowded. Those are slow, but only they reach threads.
+const CROWD_EVERY: u64 = 64;
+
 /// The generators take turns. A case depends only on the seed, its generator and its round.
 #[derive(Clone, Debug)]
 pub struct Campaign {
@@ -43,7 +46,10 @@ impl Campaign {
     /// The wild case with this number.
     pub fn wild(&self, number: u64) -> Case {
         let (generator, mut choices, name) = self.turn(number);
-        Case { name, ..generator.wild(&mut choices) }
+        let round = number / self.generators.len() as u64;
+        let crowded = round % CROWD_EVERY == CROWD_EVERY - 1 && generator.level.is_none();
+        let make = if crowded { Generator::crowded } else { Generator::wild };
+        Case { name, ..make(generator, &mut choices) }
     }
 
     fn turn(&self, number: u64) -> (&Generator, Choices<'static>, String) {
