@@ -125,7 +125,7 @@ impl Report {
         let Failure { case, steps_before, what, .. } = failure;
         let origin = match case.scenario.step_count() {
             steps if steps < *steps_before => {
-                format!("(shrunk from {steps_before} steps to {steps})")
+                format!(" (shrunk from {steps_before} steps to {steps})")
             }
             _ => String::new(),
         };
@@ -135,7 +135,7 @@ impl Report {
             style::strong(&case.name),
             style::faint(origin)
         );
-        writeln!(f, "{}\n{}\n", title.trim_end(), indent(what, "  "))?;
+        writeln!(f, "{title}\n{}\n", indent(what, "  "))?;
         let frame = self.frame.unwrap_or_default();
         writeln!(
             f,
