@@ -616,6 +616,21 @@ TkpStatus tkp_chase_set_agent(struct TkpChase *world,
 /// Changes what an agent can see. It keeps its pose, its velocity and what it has seen.
 TkpStatus tkp_chase_set_sight(struct TkpChase *world, TkpId id, const struct TkpSight *sight);
 
+/// Changes how an agent walks, from a stroll to a run say. It keeps its velocity.
+TkpStatus tkp_chase_set_movement(struct TkpChase *world,
+                                 TkpId id,
+                                 const struct TkpMovement *movement);
+
+/// Gives an agent a yaw, and a way of turning.
+TkpStatus tkp_chase_set_facing(struct TkpChase *world,
+                               TkpId id,
+                               float yaw,
+                               const struct TkpTurning *turning);
+
+/// Makes an agent with no target to face turn toward its destination, so that a patrol looks where
+/// it walks. It is off at first.
+TkpStatus tkp_chase_face_destinations(struct TkpChase *world, TkpBool on);
+
 /// Adds a target, or changes one.
 TkpStatus tkp_chase_set_target(struct TkpChase *world, TkpId id, const struct TkpTarget *target);
 
@@ -684,6 +699,9 @@ TkpStatus tkp_chase_explain(struct TkpChase *world,
 
 /// Limits each step's perception, as `tkp_detection_set_budget` does.
 TkpStatus tkp_chase_set_budget(struct TkpChase *world, int32_t pairs);
+
+/// Indexes the obstacles now, on a loading screen say, and not in the next step.
+TkpStatus tkp_chase_prepare(struct TkpChase *world);
 
 /// Runs perception on these threads, or with null on the caller's. The results are the same.
 TkpStatus tkp_chase_set_threads(struct TkpChase *world, const struct TkpThreads *threads);
@@ -780,6 +798,19 @@ TkpStatus tkp_detection_set_obstacle(struct TkpDetection *world,
 
 /// Removes each listed entity's observer, target and obstacle. An unknown id is ignored.
 TkpStatus tkp_detection_remove(struct TkpDetection *world, const TkpId *ids, size_t count);
+
+/// Removes only the observer of each listed entity. An unknown id is ignored.
+TkpStatus tkp_detection_remove_observers(struct TkpDetection *world,
+                                         const TkpId *ids,
+                                         size_t count);
+
+/// Removes only the target of each listed entity. An unknown id is ignored.
+TkpStatus tkp_detection_remove_targets(struct TkpDetection *world, const TkpId *ids, size_t count);
+
+/// Removes only the obstacle of each listed entity. An unknown id is ignored.
+TkpStatus tkp_detection_remove_obstacles(struct TkpDetection *world,
+                                         const TkpId *ids,
+                                         size_t count);
 
 /// Gives each listed observer a position and a forward direction.
 TkpStatus tkp_detection_move_observers(struct TkpDetection *world,
@@ -944,6 +975,9 @@ TkpStatus tkp_projectiles_bullets(const struct TkpProjectiles *world,
                                   size_t capacity,
                                   size_t *count);
 
+/// Indexes the obstacles now, on a loading screen say, and not in the next step.
+TkpStatus tkp_projectiles_prepare(struct TkpProjectiles *world);
+
 /// Chooses the instruction set, by a name that `tkp_backend_name` gives.
 TkpStatus tkp_projectiles_set_backend(struct TkpProjectiles *world, const char *name);
 
@@ -961,6 +995,11 @@ TkpStatus tkp_rotation_set_agent(struct TkpRotation *world,
                                  TkpId id,
                                  float yaw,
                                  const struct TkpTurning *turning);
+
+/// Changes how an agent turns, keeping its yaw.
+TkpStatus tkp_rotation_set_turning(struct TkpRotation *world,
+                                   TkpId id,
+                                   const struct TkpTurning *turning);
 
 /// Removes each listed agent. An unknown id is ignored.
 TkpStatus tkp_rotation_remove(struct TkpRotation *world, const TkpId *ids, size_t count);
@@ -1023,7 +1062,7 @@ TkpStatus tkp_spawner_hit(struct TkpSpawner *spawner, uint32_t point, TkpBool *f
 /// Deactivates one object. `found`, which may be null, says if the lease was still good.
 TkpStatus tkp_spawner_despawn(struct TkpSpawner *spawner, struct TkpLease lease, TkpBool *found);
 
-/// Lists the objects that the last step spawned, in order.
+/// Lists the objects that the last step spawned, in order. Before the first, that is all of them.
 TkpStatus tkp_spawner_spawned(const struct TkpSpawner *spawner,
                               struct TkpSpawned *out,
                               size_t capacity,

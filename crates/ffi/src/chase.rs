@@ -146,6 +146,48 @@ pub unsafe extern "C" fn tkp_chase_set_sight(
     }
 }
 
+/// Changes how an agent walks, from a stroll to a run say. It keeps its velocity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_chase_set_movement(
+    world: *mut TkpChase,
+    id: TkpId,
+    movement: *const TkpMovement,
+) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        handle::change(world, |world| {
+            Ok(world.engine.set_movement(id.cast_unsigned(), TkpMovement::load(movement)?)?)
+        })
+    }
+}
+
+/// Gives an agent a yaw, and a way of turning.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_chase_set_facing(
+    world: *mut TkpChase,
+    id: TkpId,
+    yaw: f32,
+    turning: *const TkpTurning,
+) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        handle::change(world, |TkpChase { engine, frame, .. }| {
+            Ok(engine.set_facing(id.cast_unsigned(), frame.yaw(yaw), TkpTurning::load(turning)?)?)
+        })
+    }
+}
+
+/// Makes an agent with no target to face turn toward its destination, so that a patrol looks where
+/// it walks. It is off at first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_chase_face_destinations(
+    world: *mut TkpChase,
+    on: TkpBool,
+) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { handle::set(world, |world| world.engine.face_destinations(on != 0)) }
+}
+
 /// Adds a target, or changes one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tkp_chase_set_target(
@@ -339,6 +381,13 @@ pub unsafe extern "C" fn tkp_chase_explain(
 pub unsafe extern "C" fn tkp_chase_set_budget(world: *mut TkpChase, pairs: i32) -> TkpStatus {
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle::change(world, |world| budget_in(pairs).map(|it| world.engine.set_budget(it))) }
+}
+
+/// Indexes the obstacles now, on a loading screen say, and not in the next step.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_chase_prepare(world: *mut TkpChase) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { handle::set(world, |world| world.engine.prepare()) }
 }
 
 /// Runs perception on these threads, or with null on the caller's. The results are the same.

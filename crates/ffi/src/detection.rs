@@ -134,6 +134,39 @@ pub unsafe extern "C" fn tkp_detection_remove(
     unsafe { handle::each_id(world, ids, count, |world, id| world.engine.remove(id)) }
 }
 
+/// Removes only the observer of each listed entity. An unknown id is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_detection_remove_observers(
+    world: *mut TkpDetection,
+    ids: *const TkpId,
+    count: usize,
+) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { handle::each_id(world, ids, count, |world, id| world.engine.remove_observer(id)) }
+}
+
+/// Removes only the target of each listed entity. An unknown id is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_detection_remove_targets(
+    world: *mut TkpDetection,
+    ids: *const TkpId,
+    count: usize,
+) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { handle::each_id(world, ids, count, |world, id| world.engine.remove_target(id)) }
+}
+
+/// Removes only the obstacle of each listed entity. An unknown id is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_detection_remove_obstacles(
+    world: *mut TkpDetection,
+    ids: *const TkpId,
+    count: usize,
+) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { handle::each_id(world, ids, count, |world, id| world.engine.remove_obstacle(id)) }
+}
+
 /// Gives each listed observer a position and a forward direction.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tkp_detection_move_observers(

@@ -58,8 +58,6 @@ pub struct TkpHit {
 pub struct TkpProjectiles {
     engine: Projectiles,
     frame: Frame,
-    hits: Vec<TkpHit>,
-    expired: Vec<TkpId>,
 }
 
 impl Kind for TkpProjectiles {
@@ -74,11 +72,8 @@ pub unsafe extern "C" fn tkp_projectiles_create(
     capacity: usize,
     out: *mut *mut TkpProjectiles,
 ) -> TkpStatus {
-    let make = || {
-        let (frame, engine) = (Frame::new(frame)?, Projectiles::new(capacity)?);
-        let (hits, expired) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        Ok(TkpProjectiles { engine, frame, hits, expired })
-    };
+    let make =
+        || Ok(TkpProjectiles { frame: Frame::new(frame)?, engine: Projectiles::new(capacity)? });
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle::create(out, make) }
 }
@@ -99,7 +94,7 @@ pub unsafe extern "C" fn tkp_projectiles_set_obstacle(
 ) -> TkpStatus {
     // SAFETY: the caller keeps the pointer rules.
     unsafe {
-        handle::change(world, |TkpProjectiles { engine, frame, .. }| {
+        handle::change(world, |TkpProjectiles { engine, frame }| {
             Ok(engine.set_obstacle(new_id(id)?, TkpObstacle::load(obstacle, *frame)?)?)
         })
     }
@@ -147,20 +142,8 @@ pub unsafe extern "C" fn tkp_projectiles_fire(
 /// Moves every bullet, those just fired included, by `dt` seconds (0 to 60).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tkp_projectiles_step(world: *mut TkpProjectiles, dt: f32) -> TkpStatus {
-    let body = |TkpProjectiles { engine, frame, hits, expired }: &mut TkpProjectiles| {
-        let ended = engine.step(dt)?;
-        hits.clear();
-        hits.extend(ended.hits().iter().map(|hit| TkpHit {
-            id: hit.id.cast_signed(),
-            obstacle: hit.obstacle.cast_signed(),
-            position: frame.point_out(hit.position),
-        }));
-        expired.clear();
-        expired.extend(ended.expired().iter().map(|id| id.cast_signed()));
-        Ok(())
-    };
     // SAFETY: the caller keeps the pointer rules.
-    unsafe { handle::change(world, body) }
+    unsafe { handle::change(world, |world| Ok(world.engine.step(dt).map(drop)?)) }
 }
 
 /// Lists the bullets that met an obstacle in the last step.
@@ -171,7 +154,13 @@ pub unsafe extern "C" fn tkp_projectiles_hits(
     capacity: usize,
     count: *mut usize,
 ) -> TkpStatus {
-    let body = |world: &TkpProjectiles, list: List<_>| list.fill(world.hits.iter().copied());
+    let body = |TkpProjectiles { engine, frame }: &TkpProjectiles, list: List<_>| {
+        list.fill(engine.outcome().hits().iter().map(|hit| TkpHit {
+            id: hit.id.cast_signed(),
+            obstacle: hit.obstacle.cast_signed(),
+            position: frame.point_out(hit.position),
+        }))
+    };
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle::list(world, (out, capacity, count), body) }
 }
@@ -184,7 +173,9 @@ pub unsafe extern "C" fn tkp_projectiles_expired(
     capacity: usize,
     count: *mut usize,
 ) -> TkpStatus {
-    let body = |world: &TkpProjectiles, list: List<_>| list.fill(world.expired.iter().copied());
+    let body = |world: &TkpProjectiles, list: List<_>| {
+        list.fill(world.engine.outcome().expired().iter().map(|id| id.cast_signed()))
+    };
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle::list(world, (out, capacity, count), body) }
 }
@@ -197,7 +188,7 @@ pub unsafe extern "C" fn tkp_projectiles_bullets(
     capacity: usize,
     count: *mut usize,
 ) -> TkpStatus {
-    let body = |TkpProjectiles { engine, frame, .. }: &TkpProjectiles, list: List<_>| {
+    let body = |TkpProjectiles { engine, frame }: &TkpProjectiles, list: List<_>| {
         list.fill(engine.bullets().map(|(id, position)| TkpBullet {
             id: id.cast_signed(),
             position: frame.point_out(position),
@@ -205,6 +196,13 @@ pub unsafe extern "C" fn tkp_projectiles_bullets(
     };
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle::list(world, (out, capacity, count), body) }
+}
+
+/// Indexes the obstacles now, on a loading screen say, and not in the next step.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_projectiles_prepare(world: *mut TkpProjectiles) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe { handle::set(world, |world| world.engine.prepare()) }
 }
 
 /// Chooses the instruction set, by a name that `tkp_backend_name` gives.

@@ -121,6 +121,21 @@ pub unsafe extern "C" fn tkp_rotation_set_agent(
     }
 }
 
+/// Changes how an agent turns, keeping its yaw.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tkp_rotation_set_turning(
+    world: *mut TkpRotation,
+    id: TkpId,
+    turning: *const TkpTurning,
+) -> TkpStatus {
+    // SAFETY: the caller keeps the pointer rules.
+    unsafe {
+        handle::change(world, |world| {
+            Ok(world.engine.set_turning(id.cast_unsigned(), TkpTurning::load(turning)?)?)
+        })
+    }
+}
+
 /// Removes each listed agent. An unknown id is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tkp_rotation_remove(

@@ -44,7 +44,6 @@ impl TkpSpawned {
 pub struct TkpSpawner {
     engine: Spawner,
     frame: Frame,
-    spawned: Vec<TkpSpawned>,
 }
 
 impl Kind for TkpSpawner {
@@ -75,7 +74,7 @@ pub unsafe extern "C" fn tkp_spawner_create(
         });
         let poses = poses.collect::<Outcome<Vec<_>>>()?;
         let engine = Spawner::new(rules, &poses, Timer::new(delay, interval))?;
-        Ok(TkpSpawner { engine, frame, spawned: Vec::with_capacity(count) })
+        Ok(TkpSpawner { engine, frame })
     };
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle::create(out, make) }
@@ -105,10 +104,7 @@ pub unsafe extern "C" fn tkp_spawner_step(
         if draws.is_empty() {
             return Err(Failure::of(TKP_ERROR_VALUE, "draws", "must not be empty"));
         }
-        let TkpSpawner { engine, frame, spawned } = &mut *spawner;
-        let fresh = engine.step(dt, |firing| draws[(firing % count as u64) as usize])?;
-        spawned.clear();
-        spawned.extend(fresh.iter().map(|&object| TkpSpawned::new(object, *frame)));
+        spawner.engine.step(dt, |firing| draws[(firing % count as u64) as usize])?;
         Ok(())
     })
 }
@@ -145,7 +141,7 @@ pub unsafe extern "C" fn tkp_spawner_despawn(
     })
 }
 
-/// Lists the objects that the last step spawned, in order.
+/// Lists the objects that the last step spawned, in order. Before the first, that is all of them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tkp_spawner_spawned(
     spawner: *const TkpSpawner,
@@ -153,7 +149,9 @@ pub unsafe extern "C" fn tkp_spawner_spawned(
     capacity: usize,
     count: *mut usize,
 ) -> TkpStatus {
-    let body = |spawner: &TkpSpawner, list: List<_>| list.fill(spawner.spawned.iter().copied());
+    let body = |TkpSpawner { engine, frame }: &TkpSpawner, list: List<_>| {
+        list.fill(engine.spawned().iter().map(|&object| TkpSpawned::new(object, *frame)))
+    };
     // SAFETY: the caller keeps the pointer rules.
     unsafe { handle::list(spawner, (out, capacity, count), body) }
 }
@@ -166,7 +164,7 @@ pub unsafe extern "C" fn tkp_spawner_active(
     capacity: usize,
     count: *mut usize,
 ) -> TkpStatus {
-    let body = |TkpSpawner { engine, frame, .. }: &TkpSpawner, list: List<_>| {
+    let body = |TkpSpawner { engine, frame }: &TkpSpawner, list: List<_>| {
         list.fill(engine.iter().map(|object| TkpSpawned::new(object, *frame)))
     };
     // SAFETY: the caller keeps the pointer rules.

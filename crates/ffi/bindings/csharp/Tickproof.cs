@@ -226,6 +226,15 @@ namespace Tickproof
         /// <summary>Removes an entity's observer, target and obstacle. An unknown id is ignored.</summary>
         public void Remove(int id) => Check(tkp_detection_remove(world, id, 1));
 
+        /// <summary>Removes only an entity's observer.</summary>
+        public void RemoveObserver(int id) => Check(tkp_detection_remove_observers(world, id, 1));
+
+        /// <summary>Removes only an entity's target.</summary>
+        public void RemoveTarget(int id) => Check(tkp_detection_remove_targets(world, id, 1));
+
+        /// <summary>Removes only an entity's obstacle.</summary>
+        public void RemoveObstacle(int id) => Check(tkp_detection_remove_obstacles(world, id, 1));
+
         /// <summary>Gives each listed observer an eye position and a forward direction.</summary>
         public void MoveObservers(ReadOnlySpan<int> ids, ReadOnlySpan<Vector3> eyes, ReadOnlySpan<Vector3> forwards) =>
             Check(tkp_detection_move_observers(
@@ -303,6 +312,9 @@ namespace Tickproof
         /// <summary>Adds an agent, or replaces one. Yaw is in radians.</summary>
         public void SetAgent(int id, float yaw, in Turning turning) =>
             Check(tkp_rotation_set_agent(world, id, yaw, turning));
+
+        /// <summary>Changes how an agent turns, keeping its yaw.</summary>
+        public void SetTurning(int id, in Turning turning) => Check(tkp_rotation_set_turning(world, id, turning));
 
         /// <summary>Removes an agent. An unknown id is ignored.</summary>
         public void Remove(int id) => Check(tkp_rotation_remove(world, id, 1));
@@ -460,6 +472,12 @@ namespace Tickproof
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status tkp_detection_remove(DetectionHandle world, in int ids, nuint count);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern Status tkp_detection_remove_observers(DetectionHandle world, in int ids, nuint count);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status tkp_detection_remove_targets(DetectionHandle world, in int ids, nuint count);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status tkp_detection_remove_obstacles(DetectionHandle world, in int ids, nuint count);
+        [DllImport(Library, CallingConvention = C)]
         internal static extern Status tkp_detection_move_observers(DetectionHandle world, in int ids, in Vector3 positions, in Vector3 forwards, nuint count);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status tkp_detection_move_targets(DetectionHandle world, in int ids, in Vector3 positions, nuint count);
@@ -489,6 +507,8 @@ namespace Tickproof
         static extern Status tkp_rotation_destroy(IntPtr world);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status tkp_rotation_set_agent(RotationHandle world, int id, float yaw, in Turning turning);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status tkp_rotation_set_turning(RotationHandle world, int id, in Turning turning);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status tkp_rotation_remove(RotationHandle world, in int ids, nuint count);
         [DllImport(Library, CallingConvention = C)]

@@ -10,6 +10,7 @@ static class BindingChecks
     {
         RefusalsAreExceptions();
         ASteadyFrameMakesNoGarbage();
+        PartsAreRemovedAlone();
         Console.WriteLine("the binding's checks passed");
     }
 
@@ -27,6 +28,7 @@ static class BindingChecks
 
         using var turrets = new Rotation(Rules.Corrected, Frame.Unity);
         turrets.SetAgent(1, 0, Turning.Default);
+        turrets.SetTurning(1, Turning.Default);
         turrets.Remove(1);
         Throws<TickproofException>(() => turrets.GetAgents(new[] { 1 }, new Facing[1]));
     }
@@ -57,6 +59,19 @@ static class BindingChecks
         }
         Require(garbage == 0, $"steady frames made {garbage} bytes of garbage");
         world.SetThreads(null);
+    }
+
+    static void PartsAreRemovedAlone()
+    {
+        using var world = new Detection(Rules.Corrected, Frame.Unity);
+        world.SetObserver(1, default, Vector3.UnitZ, Sight.Default);
+        world.SetTarget(2, new Vector3(0, 0, 6));
+        world.SetSphere(3, new Vector3(0, 0, 3), 1);
+        world.RemoveTarget(3);
+        world.RemoveObserver(3);
+        Require(world.Explain(1, 2).Obstacle == 3, "the obstacle stays");
+        world.RemoveObstacle(3);
+        Require(world.Explain(1, 2).Reason == Reason.Detected, "the obstacle goes");
     }
 
     static void Require(bool holds, string claim)

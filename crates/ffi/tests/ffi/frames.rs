@@ -81,6 +81,7 @@ fn a_hit_is_placed_in_the_callers_frame() {
             TkpShot { position: axes.point(1.0, 0.0, 2.0), ..shot(5, axes.point(0.0, 1.0, 0.0)) };
         unsafe {
             ok(tkp_projectiles_set_obstacle(world.0, 7, &ball(axes.point(1.0, 5.0, 2.0), 1.0)));
+            ok(tkp_projectiles_prepare(world.0));
             ok(tkp_projectiles_fire(world.0, &fired, 1, null_mut()));
             ok(tkp_projectiles_step(world.0, 1.0));
         }

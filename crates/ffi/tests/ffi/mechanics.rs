@@ -1,5 +1,6 @@
 //! The calls that a game makes and the golden cases do not.
 
+use std::f32::consts::FRAC_PI_2;
 use std::ptr::{null, null_mut};
 
 use tickproof_ffi::*;
@@ -46,6 +47,23 @@ fn a_changed_sight_keeps_the_pose_and_explain_names_the_obstacle() {
     ok(unsafe { tkp_detection_set_obstacle(world.0, 7, &ball(at(0.0, 0.0, 9.0), 1.0)) });
     ok(unsafe { tkp_detection_prepare(world.0) });
     assert_eq!(explain(), TkpVerdict { reason: TKP_REASON_BLOCKED, obstacle: 7, share: 0.0 });
+}
+
+#[test]
+fn each_part_of_an_entity_can_be_removed_alone() {
+    let (near, far) = (at(0.0, 0.0, 2.0), at(0.0, 0.0, 6.0));
+    let world = watchtower(&defaults(tkp_sight_init), &[near, far]);
+    unsafe {
+        ok(tkp_detection_set_obstacle(world.0, 10, &ball(near, 0.5)));
+        ok(tkp_detection_set_observer(world.0, 10, near, AHEAD, &defaults(tkp_sight_init)));
+        ok(tkp_detection_remove_observers(world.0, &10, 1));
+        assert_eq!(tkp_detection_seen(world.0, 10, null_mut(), 0, &mut 0), TKP_ERROR_UNKNOWN_ID);
+        assert_eq!(seen_after_a_pass(&world), [10]);
+        ok(tkp_detection_remove_targets(world.0, &10, 1));
+        assert!(seen_after_a_pass(&world).is_empty());
+        ok(tkp_detection_remove_obstacles(world.0, [10, 11].as_ptr(), 2));
+        assert_eq!(seen_after_a_pass(&world), [11]);
+    }
 }
 
 #[test]
@@ -112,6 +130,31 @@ fn a_chase_agent_can_be_moved_blinded_and_removed() {
         ok(tkp_chase_remove_agents(world.0, &1, 1));
         let mut state = TkpAgentState::default();
         assert_eq!(tkp_chase_get_agents(world.0, &1, &mut state, 1), TKP_ERROR_UNKNOWN_ID);
+    }
+}
+
+#[test]
+fn agents_can_be_given_new_ways_to_walk_and_turn() {
+    let (world, right) = (chase(), at(100.0, 0.0, 0.0));
+    let snap = TkpTurning { smooth: 0, ..defaults(tkp_turning_init) };
+    let sprint = TkpMovement { move_speed: 10.0, smoothing: 1.0, ..defaults(tkp_movement_init) };
+    let patrol = || unsafe {
+        ok(tkp_chase_step(world.0, 0.5, &1, &right, 1));
+        got(|out| tkp_chase_get_agents(world.0, &1, out, 1))
+    };
+    unsafe {
+        ok(tkp_chase_prepare(world.0));
+        ok(tkp_chase_set_movement(world.0, 1, &sprint));
+        ok(tkp_chase_set_facing(world.0, 1, 3.0, &snap));
+        let state = patrol();
+        assert_eq!((state.position, state.yaw), (at(5.0, 0.0, 0.0), 3.0));
+        ok(tkp_chase_face_destinations(world.0, 1));
+        assert_eq!(patrol().yaw, FRAC_PI_2);
+
+        let turret = rotation(TKP_FRAME_UNITY, &defaults(tkp_turning_init));
+        ok(tkp_rotation_set_turning(turret.0, 1, &TkpTurning { turn_rate: 1.0, ..snap }));
+        ok(tkp_rotation_step(turret.0, 0.5, &1, &ORIGIN, &right, 1));
+        assert_eq!(got(|out| tkp_rotation_get_agents(turret.0, &1, out, 1)).yaw, 0.5);
     }
 }
 
