@@ -53,7 +53,6 @@ int main(int argc, char **argv) {
     Owned<TkpThreads> threads(nullptr, tkp_threads_destroy);
     if (argc > 2) threads = own(tkp_threads_create, tkp_threads_destroy, std::stoul(argv[2]));
 
-    std::ios::sync_with_stdio(false);
     for (std::string line; std::getline(std::cin, line);) {
         const Json request = Json::parse(line);
         Json reply = request.at("type") == "hello"
