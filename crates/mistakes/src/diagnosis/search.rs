@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use tickproof_conformance::{Rules, Tier};
 
 use super::trial::{Likeness, Sample, Suspect, Trial};
+use crate::Mistake;
 
 /// The least fit at which a single mistake is named, for a port that fails very few cases.
 const CLOSE_FIT: f64 = 0.62;
@@ -193,7 +194,8 @@ fn best_fit(trial: &Trial, leads: &[Suspect], least_fit: f64) -> Option<Vec<Susp
         }
         let least = match &best {
             Some(fewer) => TIGHT_FIT.max(fewer.fit + 0.1),
-            None if size == 1 => least_fit,
+            // The other rules or frame have one spelling, so a loose fit to them is something else.
+            None if size == 1 && top.suspects[0].mistake < Mistake::OtherRules => least_fit,
             None => TIGHT_FIT.max(least_fit),
         };
         if top.fit >= least {

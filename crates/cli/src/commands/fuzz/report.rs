@@ -129,12 +129,8 @@ impl Report {
             }
             _ => String::new(),
         };
-        let title = format!(
-            "{} {} {}",
-            style::bad("FAIL"),
-            style::strong(&case.name),
-            style::faint(origin)
-        );
+        let title =
+            format!("{} {}{}", style::bad("FAIL"), style::strong(&case.name), style::faint(origin));
         writeln!(f, "{title}\n{}\n", indent(what, "  "))?;
         let frame = self.frame.unwrap_or_default();
         writeln!(
