@@ -47,10 +47,8 @@ impl Level {
                 })
                 .collect()
         };
-        let back = |moves: &[Move]| {
-            let reverse = |length: Fixed| Fixed::from_raw(-length.raw());
-            moves.iter().map(|motion| Move::new(reverse(motion.dx), reverse(motion.dy))).collect()
-        };
+        let back =
+            |moves: &[Move]| moves.iter().map(|motion| Move::new(-motion.dx, -motion.dy)).collect();
         let (first, second) = (moves(), moves());
         Self {
             map,

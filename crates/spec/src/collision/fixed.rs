@@ -1,8 +1,9 @@
 use std::fmt;
+use std::ops::{Add, Neg, Sub};
 
 use crate::Error;
 
-/// A coordinate or a length in 1/256 px.
+/// A coordinate or a length in 1/256 px. Its arithmetic saturates, at values that engines refuse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fixed(i32);
 
@@ -46,6 +47,33 @@ impl Fixed {
         let saturated = self.0 == i32::MAX || self.0 == i32::MIN;
         let found = if saturated { String::new() } else { format!(", but is {self}") };
         Err(Error::invalid(field, format!("must be within ±{limit} px{found}")))
+    }
+}
+
+impl Add for Fixed {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sub for Fixed {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+impl Neg for Fixed {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        Self(self.0.saturating_neg())
     }
 }
 
