@@ -9,6 +9,7 @@ use tickproof_spec::{Error, Id, check};
 
 use crate::Backend;
 use crate::lanes::*;
+use crate::prefetch::prefetch;
 use crate::roster::first_error;
 
 /// A growable array that starts on a cache line. Lanes past its length hold old values or zeros,
@@ -157,6 +158,11 @@ impl Points {
     #[inline(always)]
     pub(crate) fn get(&self, slot: usize) -> Vec3 {
         Vec3::new(self.x[slot], self.y[slot], self.z[slot])
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, slot: usize) {
+        [&self.x, &self.y, &self.z].into_iter().for_each(|axis| prefetch::<1>(&axis[slot]));
     }
 
     /// Like [`get`](Self::get), but with one bounds check, for loops.

@@ -30,6 +30,7 @@ mod obstacles;
 #[cfg(feature = "parry3d")]
 pub mod parry;
 pub mod pool;
+mod prefetch;
 pub mod projectiles;
 mod roster;
 pub mod rotation;

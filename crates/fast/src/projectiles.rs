@@ -34,6 +34,10 @@ use crate::buffer::Buffer;
 use crate::column::{Column, Points};
 use crate::lanes::*;
 use crate::obstacles::{Change, Crossing, Obstacles, Segment, Walker};
+use crate::prefetch::prefetch;
+
+/// How many arrivals ahead a bullet's fields are asked for. They are scattered, and mostly cold.
+const LEAD: usize = 4;
 
 /// The bullets that ended in one step. Their order is repeatable, but means nothing.
 #[derive(Clone, Debug, Default)]
@@ -146,6 +150,7 @@ impl Projectiles {
             self.find_arrivals(simd, dt);
             // From the back, so that closing a gap moves no bullet that is still to be seen to.
             for arrival in (0..self.arrived.len).rev() {
+                self.flights.prefetch(self.arrived[arrival.saturating_sub(LEAD)] as usize);
                 self.arrive(simd, self.arrived[arrival] as usize, dt);
             }
             self.flights.advance(simd, dt);
@@ -317,6 +322,17 @@ impl Flights {
         self.unit.iter_mut().for_each(|axis| axis.swap_remove(bullet));
         self.ids.swap_remove(bullet);
         self.courses.swap_remove(bullet);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, bullet: usize) {
+        self.origin.prefetch(bullet);
+        for column in self.unit.iter().chain([&self.flown, &self.clear]) {
+            prefetch::<1>(&column[bullet]);
+        }
+        prefetch::<1>(&self.speed[bullet]);
+        prefetch::<1>(&self.ids[bullet]);
+        prefetch::<2>(&self.courses[bullet]);
     }
 
     #[inline(always)]

@@ -1,7 +1,8 @@
 /// Where a pass runs. The results are the same wherever that is.
 ///
 /// Rayon's own queue allocates now and then when it is handed work from outside the pool. Call
-/// the pass from one of the pool's threads to avoid that, and the cost of waking the pool.
+/// the pass from one of the pool's threads to avoid that, and the cost of waking the pool. A thread
+/// also grows its buffers when it takes a far larger share of a pass than it has before.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Threads {

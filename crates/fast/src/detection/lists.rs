@@ -7,6 +7,7 @@ use tickproof_spec::Id;
 
 use crate::buffer::Buffer;
 use crate::lanes::BLOCK;
+use crate::prefetch::prefetch;
 
 /// Follows every `seen` list, so that vectors can compare two lists without knowing their lengths.
 pub(super) const END: Id = Id::MAX;
@@ -46,6 +47,8 @@ pub(super) struct Lists {
     pub(super) partial: Buffer<(Id, f32)>,
     pub(super) memories: Buffer<Memory>,
     pub(super) forgotten: Buffer<Id>,
+    /// The new memories, by place and target, that still need their position.
+    pub(super) unplaced: Buffer<(u32, Id)>,
     pub(super) has_in_area: bool,
 }
 
@@ -60,6 +63,7 @@ impl Default for Lists {
             partial: Buffer::default(),
             memories: Buffer::default(),
             forgotten: Buffer::default(),
+            unplaced: Buffer::default(),
             has_in_area: false,
         }
     }
@@ -81,6 +85,7 @@ impl Lists {
         self.partial.reset(expect(|lists| lists.partial.len));
         self.memories.reset(expect(|lists| lists.memories.len));
         self.forgotten.reset(expect(|lists| lists.memories.len / 4 + lists.forgotten.len));
+        self.unplaced.reset(expect(|lists| lists.memories.len / 4 + lists.unplaced.len));
         self.entries.push(Entry::default());
         self.has_in_area = has_in_area;
     }
@@ -114,7 +119,10 @@ impl Lists {
 
     pub(super) fn bytes(&self) -> usize {
         let ids = [&self.seen, &self.gained, &self.lost, &self.in_area, &self.forgotten];
-        let others = self.entries.bytes() + self.partial.bytes() + self.memories.bytes();
+        let others = self.entries.bytes()
+            + self.partial.bytes()
+            + self.memories.bytes()
+            + self.unplaced.bytes();
         ids.map(Buffer::bytes).iter().sum::<usize>() + others
     }
 }
@@ -157,6 +165,17 @@ impl<'a> Record<'a> {
         match self.entry.seen {
             0 => &[END; BLOCK],
             _ => &self.lists.seen.data[self.before.seen as usize..],
+        }
+    }
+
+    /// Starts to load the lists that the next pass reads.
+    #[inline(always)]
+    pub(super) fn prefetch(self) {
+        if let Some(first) = self.lists.seen.data.get(self.before.seen as usize) {
+            prefetch::<2>(first);
+        }
+        if let Some(first) = self.lists.memories.data.get(self.before.memories as usize) {
+            prefetch::<3>(first);
         }
     }
 

@@ -30,6 +30,7 @@
 mod clusters;
 mod explain;
 mod lists;
+mod memory;
 mod observers;
 mod pass;
 mod refine;

@@ -10,6 +10,7 @@ use super::clusters::Clusters;
 use super::lists::{Lists, Record};
 use crate::column::{Column, Flags, Points, bytes, set_or_push};
 use crate::lanes::ROUNDING;
+use crate::prefetch::prefetch;
 use crate::roster::Roster;
 
 /// How far an f32 squared length, or squared cosine, can be off: relatively, and by underflow.
@@ -27,30 +28,34 @@ pub(crate) struct Observers {
     pub(super) cone: Column<f32>,
     pub(super) optics: Vec<Optics>,
     pub(crate) sights: Vec<Sight>,
+    /// What the schedule reads, apart from the rest so that it can go 64 observers at a time.
+    pub(super) watching: Flags,
+    pub(super) has_interval: Flags,
+    pub(super) interval: Column<f32>,
     /// Waiting for a check that an interval or a budget has put off.
     pub(super) due: Flags,
     /// Has a record in the last pass's lists.
     pub(crate) busy: Flags,
-    /// Where that record is: which lists, and which entry of them.
-    pub(super) places: Vec<[u32; 2]>,
+    /// Where that record is: which lists × 2³² + which entry of them.
+    pub(super) places: Vec<u64>,
     pub(super) clusters: Clusters,
-    pub(super) census: Census,
+    census: Census,
     /// Whether anyone has come or gone since the schedule last sorted them.
     pub(super) roster_changed: bool,
 }
 
 /// Totals over every observer's sight.
 #[derive(Debug, Default)]
-pub(super) struct Census {
+struct Census {
     planar: i64,
-    pub(super) with_interval: i64,
+
     reach_bits: i64,
 }
 
 impl Census {
     fn count(&mut self, sight: &Sight, optics: &Optics, times: i64) {
         self.planar += times * i64::from(sight.planar);
-        self.with_interval += times * i64::from(sight.interval > 0.0);
+
         self.reach_bits += times * i64::from(optics.reach.max(1e-3).to_bits());
     }
 }
@@ -69,13 +74,19 @@ pub(super) struct Optics {
     pub(super) close_radius: f32,
     pub(super) looks_for: Layers,
     pub(super) blocked_by: Layers,
-    pub(super) memory: Option<f32>,
-    pub(super) interval: f32,
+    /// In seconds, or negative for none.
+    pub(super) memory: f32,
+    /// The radius of its area, if that is a sphere about the eye, or else negative.
+    pub(super) range: f32,
+    pub(super) lose_range: f32,
+
     pub(super) watching: bool,
     pub(super) planar: bool,
     /// The area is a sphere about the eye, and nothing else decides who is in it.
     pub(super) is_plain: bool,
 }
+
+const _: () = assert!(size_of::<Optics>() == 64);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cone {
@@ -109,8 +120,8 @@ impl Optics {
         };
         let reach = radius.max(sight.lose_range) + sight.offset.length();
         let reach = reach * (1.0 + 16.0 * ROUNDING) + MIN_MAGNITUDE;
-        let is_sphere = matches!(sight.area, Area::Sphere { .. });
-        let is_plain = is_sphere && sight.offset == Vec3::ZERO && sight.lose_range <= radius;
+        let is_centred = matches!(sight.area, Area::Sphere { .. }) && sight.offset == Vec3::ZERO;
+        let is_plain = is_centred && sight.lose_range <= radius;
         Self {
             id,
             reach,
@@ -124,8 +135,10 @@ impl Optics {
             close_radius: sight.close_radius,
             looks_for: sight.looks_for,
             blocked_by: sight.blocked_by,
-            memory: sight.memory,
-            interval: sight.interval,
+            memory: sight.memory.unwrap_or(-1.0),
+            range: if is_centred { radius } else { -1.0 },
+            lose_range: sight.lose_range,
+
             watching: sight.watching,
             planar: sight.planar,
             is_plain,
@@ -137,7 +150,7 @@ impl Observers {
     pub(super) fn set(&mut self, id: Id, observer: Observer) {
         let (slot, new) = self.roster.enter(id);
         if new {
-            self.places.push([0; 2]);
+            self.places.push(0);
             self.clusters.push();
             self.roster_changed = true;
         } else {
@@ -150,6 +163,9 @@ impl Observers {
         self.reach_squared.set(slot, optics.reach_squared);
         let is_exact = !optics.planar && optics.close_radius == 0.0;
         self.cone.set(slot, if is_exact { optics.cone } else { Cone::ALL_ROUND }.signed_square);
+        self.watching.set(slot, optics.watching);
+        self.has_interval.set(slot, observer.sight.interval > 0.0);
+        self.interval.set(slot, observer.sight.interval);
         set_or_push(&mut self.optics, slot, optics);
         set_or_push(&mut self.sights, slot, observer.sight);
     }
@@ -162,8 +178,10 @@ impl Observers {
         self.forward.swap_remove(slot);
         self.reach_squared.swap_remove(slot);
         self.cone.swap_remove(slot);
-        self.due.swap_remove(slot, last);
-        self.busy.swap_remove(slot, last);
+        self.interval.swap_remove(slot);
+        for flags in [&mut self.watching, &mut self.has_interval, &mut self.due, &mut self.busy] {
+            flags.swap_remove(slot, last);
+        }
         self.places.swap_remove(slot);
         self.clusters.swap_remove(slot);
         self.roster_changed = true;
@@ -206,15 +224,26 @@ impl Observers {
         f32::from_bits((self.census.reach_bits / self.roster.len().max(1) as i64) as u32).max(1e-3)
     }
 
+    /// Starts to load what a pass needs of some observers.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, slots: &[u32]) {
+        for &slot in slots {
+            prefetch::<1>(&self.optics[slot as usize]);
+            prefetch::<1>(&self.places[slot as usize]);
+            self.position.prefetch(slot as usize);
+            self.forward.prefetch(slot as usize);
+        }
+    }
+
     /// An observer's part of `lists`, which must be the last pass's.
     #[inline(always)]
     pub(super) fn record<'a>(&self, slot: usize, lists: &'a [Lists]) -> Record<'a> {
-        let [which, entry] = self.places[slot].map(|index| index * u32::from(self.busy.get(slot)));
-        lists[which as usize].record(entry as usize)
+        let place = self.places[slot] * u64::from(self.busy.get(slot));
+        lists[(place >> 32) as usize].record(place as u32 as usize)
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let poses = self.position.bytes() + self.forward.bytes() + 2 * self.cone.bytes();
+        let poses = self.position.bytes() + self.forward.bytes() + 3 * self.cone.bytes();
         let sights = bytes(&self.optics) + bytes(&self.sights);
         self.roster.bytes() + poses + sights + bytes(&self.places) + self.clusters.bytes()
     }

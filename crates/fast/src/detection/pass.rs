@@ -6,19 +6,19 @@ use std::time::Instant;
 use fearless_simd::dispatch;
 use tickproof_spec::Rules;
 
-use super::Detection;
 use super::lists::{Lists, Record};
 use super::observers::{Observers, Optics};
 use super::report::StageTimes;
 use super::shortlist::{FEW_TARGETS, keep_facing, shortlist};
 use super::targets::Targets;
 use super::worker::{Worker, lap};
+use super::{Detection, memory};
 use crate::column::Flags;
 use crate::lanes::*;
 use crate::obstacles::Obstacles;
 
 /// How many groups of observers a thread takes at a time.
-const GROUPS_PER_TURN: usize = 4;
+const GROUPS_PER_TURN: usize = 8;
 
 /// Waking a thread costs about as much as this many groups.
 const GROUPS_PER_THREAD: usize = 8;
@@ -112,11 +112,13 @@ impl Detection {
                         break;
                     }
                     for group in first..groups.min(first + GROUPS_PER_TURN) {
+frame.observers.prefetch(slots_of((group + 1).min(groups - 1)));
                         worker.run(simd, &frame, slots_of(group), by_neighbours, lists);
                     }
-                }
-            });
-        });
+}
+});
+memory::place(&frame, lists);
+});
 
         for worker in &self.workers[..threads] {
             times.broad_phase += worker.times.broad_phase;
@@ -161,10 +163,10 @@ impl Detection {
     fn publish(&mut self) {
         std::mem::swap(&mut self.lists, &mut self.spare_lists);
         self.observers.busy.reset(self.observers.roster.len());
-        for (lists, which) in self.lists.iter().zip(0..) {
+        for (lists, which) in self.lists.iter().zip(0u64..) {
             for (entry, number) in lists.entries.iter().zip(0..).skip(1) {
                 self.observers.busy.raise(entry.slot as usize, 1);
-                self.observers.places[entry.slot as usize] = [which, number];
+                self.observers.places[entry.slot as usize] = which << 32 | number;
             }
         }
         self.targets.end_pass();

@@ -27,37 +27,37 @@ pub(super) fn keep_in_area<S: Simd>(
     rays: &mut Rays,
     range: Range<usize>,
 ) -> Range<usize> {
-    let slot = eye.slot as usize;
-    let sight = &observers.sights[slot];
-    let is_centred_sphere = matches!(sight.area, Area::Sphere { .. }) && sight.offset == Vec3::ZERO;
-    let axes = (!is_centred_sphere).then(|| own_axes(eye.ahead, observers.forward.get(slot)));
-    let offset = if sight.planar { sight.offset.with_z(0.0) } else { sight.offset };
+    let (slot, optics) = (eye.slot as usize, &eye.optics);
+    // A sphere about the eye needs nothing that is not in its optics.
+    let shape = (optics.range < 0.0)
+        .then(|| (&observers.sights[slot], own_axes(eye.ahead, observers.forward.get(slot))));
 
     let (start, total, mut kept) = (range.start, range.len(), range.start);
     for at in vectors(simd, total) {
         let (ends, ids) =
             (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
         let to_point = ends - Triple::splat(simd, eye.position);
-        let (in_shape, in_lose_range) = match &axes {
-            None => in_centred_sphere(sight, to_point),
-            Some(axes) => in_shape(
-                simd,
-                sight,
-                to_point,
-                to_point.along(simd, axes) - Triple::splat(simd, offset),
-                offset,
-            ),
+        let squared = to_point.dot(to_point);
+        let (in_shape, in_lose_range) = match &shape {
+            None => (within::<S>(squared, optics.range), within::<S>(squared, optics.lose_range)),
+            Some((sight, axes)) => in_shape(simd, sight, axes, to_point),
         };
         let asked = first_lanes(simd, total - at).to_bitmask();
         let precisely = |lane: usize, test: fn(&View, Vec3) -> bool| {
             decide_precisely(observers, slot, rays.end(start + at + lane), test)
         };
-        let mut keep =
-            in_shape.decide(asked, |lane| precisely(lane, |view, end| view.in_area(end)));
-        if sight.lose_range > 0.0 {
+        let mut keep = in_shape.decide(
+            asked,
+            #[inline(always)]
+            |lane| precisely(lane, |view, end| view.in_area(end)),
+        );
+        if optics.lose_range > 0.0 {
             let held = among(simd, ids, held, asked & !keep);
-            keep |= in_lose_range
-                .decide(held, |lane| precisely(lane, |view, end| view.in_lose_range(end)));
+            keep |= in_lose_range.decide(
+                held,
+                #[inline(always)]
+                |lane| precisely(lane, |view, end| view.in_lose_range(end)),
+            );
         }
         kept += move_back(simd, rays, kept, ends, ids, keep);
     }
@@ -164,26 +164,17 @@ fn within<S: Simd>(squared: S::f32s, radius: f32) -> Filtered {
     )
 }
 
-/// Whether each point is in the area's own shape, and whether it is within the lose range.
-#[inline(always)]
-fn in_centred_sphere<S: Simd>(sight: &Sight, to_point: Triple<S>) -> (Filtered, Filtered) {
-    let squared = to_point.dot(to_point);
-    let in_range = match sight.area {
-        Area::Sphere { range } => within::<S>(squared, range),
-        _ => Filtered::NO,
-    };
-    (in_range, within::<S>(squared, sight.lose_range))
-}
-
-/// The same for any area, given each point from the eye and, in the observer's axes, from the centre.
+/// Whether each point, given from the eye, is in an area's own shape, and whether it is within the
+/// lose range.
 #[inline(always)]
 fn in_shape<S: Simd>(
     simd: S,
     sight: &Sight,
+    axes: &[Vec3; 3],
     to_point: Triple<S>,
-    local: Triple<S>,
-    offset: Vec3,
 ) -> (Filtered, Filtered) {
+    let offset = if sight.planar { sight.offset.with_z(0.0) } else { sight.offset };
+    let local = to_point.along(simd, axes) - Triple::splat(simd, offset);
     let size = to_point.abs().sum() + offset.abs().element_sum();
     let error = size.mul_add(32.0 * ROUNDING, MIN_MAGNITUDE);
     let distance = local.dot(local).sqrt();
@@ -220,8 +211,11 @@ fn among<S: Simd>(simd: S, ids: S::u32s, list: &[Id], asked: u64) -> u64 {
         return listed.fold(0, |lanes, lane| lanes | 1 << lane);
     }
     let mut listed = S::mask32s::splat(simd, false);
-    for &id in list {
-        listed |= ids.simd_eq(id);
+    // Eight at a time, the last one repeated, so that the loop's length is mostly the same.
+    for first in (0..list.len()).step_by(8) {
+        for place in first..first + 8 {
+            listed |= ids.simd_eq(list[place.min(list.len() - 1)]);
+        }
     }
     listed.to_bitmask() & asked
 }

@@ -4,6 +4,7 @@ use tickproof_spec::Id;
 
 use super::observers::Observers;
 use crate::column::Flags;
+use crate::lanes::Bits;
 
 #[derive(Debug, Default)]
 pub(super) struct Schedule {
@@ -18,21 +19,26 @@ impl Schedule {
     /// Marks who is due. Gives `false` if that is simply everyone who is watching.
     #[inline(always)]
     pub(super) fn mark_due(&mut self, observers: &mut Observers, before: f64, now: f64) -> bool {
-        if self.budget.is_none() && observers.census.with_interval == 0 {
+        if self.budget.is_none() && observers.has_interval.words.iter().all(|&word| word == 0) {
             observers.due.words.clear();
             return false;
         }
         observers.due.words.resize(observers.roster.len().div_ceil(64), 0);
-        for (word, optics) in observers.due.words.iter_mut().zip(observers.optics.chunks(64)) {
-            let (mut watching, mut comes_due) = (0, 0);
-            for (bit, optics) in optics.iter().enumerate() {
-                let interval = f64::from(optics.interval);
-                let phase = ((u64::from(optics.id) * 40_503 % 65_537) as f64 + 0.5) / 65_537.0;
-                let ticks = (now / interval + phase).floor() > (before / interval + phase).floor();
-                watching |= u64::from(optics.watching) << bit;
-                comes_due |= u64::from((interval == 0.0) | ticks) << bit;
+        let flags = observers.watching.words.iter().zip(&observers.has_interval.words);
+        for (index, (due, (watching, has_interval))) in
+            observers.due.words.iter_mut().zip(flags).enumerate()
+        {
+            let mut comes_due = !has_interval;
+            for bit in Bits(*has_interval) {
+                let slot = index * 64 + bit;
+                let phase = ((u64::from(observers.roster.ids()[slot]) * 40_503 % 65_537) as f64
+                    + 0.5)
+                    / 65_537.0;
+                let ticks =
+                    |time: f64| (time / f64::from(observers.interval[slot]) + phase).floor();
+                comes_due |= u64::from(ticks(now) > ticks(before)) << bit;
             }
-            *word = watching & (*word | comes_due);
+            *due = watching & (*due | comes_due);
         }
         if self.budget.is_some() && std::mem::take(&mut observers.roster_changed) {
             self.by_id.clear();

@@ -1,9 +1,9 @@
 //! From what an observer found to its lists: `seen`, what changed, and what it remembers.
 
-use tickproof_math::TIME_SLACK;
 use tickproof_spec::{Id, Rules};
 
-use super::lists::{END, Lists, Memory, Record};
+use super::lists::{END, Lists, Record};
+use super::memory::remember;
 use super::pass::Frame;
 
 use super::sort::sort_into;
@@ -121,7 +121,7 @@ pub(super) fn write_changes<S: Simd>(
     simd: S,
     frame: &Frame,
     last: Record,
-    memory: Option<f32>,
+    memory: f32,
     entry: usize,
     lists: &mut Lists,
 ) {
@@ -137,8 +137,8 @@ pub(super) fn write_changes<S: Simd>(
         lost_room,
     );
     (lists.gained.len, lists.lost.len) = (gained + gains, lost + losses);
-    if let Some(seconds) = memory {
-        remember(frame, last.memories(), f64::from(seconds), (gained, lost), lists);
+    if memory >= 0.0 {
+        remember(frame, last.memories(), f64::from(memory), (gained, lost), lists);
     }
     lists.close_entry(entry);
 }
@@ -204,43 +204,4 @@ fn compare<S: Simd>(
         (gains, in_now, losses, in_before) =
             (gains + gain, in_now + gain, losses + loss, in_before + loss);
     }
-}
-
-/// Carries memories over, less those seen again or too old, and adds the targets just lost.
-#[inline(always)]
-fn remember(
-    frame: &Frame,
-    old: &[Memory],
-    seconds: f64,
-    (gained, lost): (usize, usize),
-    lists: &mut Lists,
-) {
-    let (gained, lost) = (&lists.gained[gained..], &lists.lost[lost..]);
-    let most = old.len() + lost.len();
-    let (kept, forgotten) = (lists.memories.room(most), lists.forgotten.room(most));
-    let (mut keeps, mut forgets) = (0, 0);
-    let mut file = |memory: Memory| {
-        let too_old = seconds <= (frame.now - memory.time) * TIME_SLACK;
-        (kept[keeps], forgotten[forgets]) = (memory, memory.id);
-        (keeps, forgets) = (keeps + usize::from(!too_old), forgets + usize::from(too_old));
-    };
-    let fresh =
-        |id: Id| Memory { id, position: frame.targets.last_position(id), time: frame.before };
-
-    let (mut next_gained, mut next_lost) = (0, 0);
-    for &memory in old {
-        while let Some(&id) = lost.get(next_lost).filter(|&&id| id < memory.id) {
-            file(fresh(id));
-            next_lost += 1;
-        }
-        while gained.get(next_gained).is_some_and(|&id| id < memory.id) {
-            next_gained += 1;
-        }
-        if gained.get(next_gained) != Some(&memory.id) {
-            file(memory);
-        }
-    }
-    lost[next_lost..].iter().for_each(|&id| file(fresh(id)));
-    lists.memories.len += keeps;
-    lists.forgotten.len += forgets;
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use glam::Vec3;
 use tickproof_spec::{Id, Rules};
 
-use super::lists::Lists;
+use super::lists::{Lists, Record};
 use super::observers::{Cone, Optics, SQUARE_ERROR};
 use super::pass::Frame;
 use super::refine;
@@ -119,6 +119,12 @@ impl Worker {
             self.cutter.cut(simd, frame.targets.root(), children, reach, &mut self.near_targets);
         }
 
+        let mut last = [frame.last_lists[0].record(0); BLOCK];
+        for (last, &slot) in last.iter_mut().zip(slots) {
+            *last = frame.record(slot as usize);
+            last.prefetch();
+        }
+
         let mut batch = 0..0;
         while batch.end < slots.len() {
             batch.start = batch.end;
@@ -139,7 +145,7 @@ impl Worker {
             lap(&mut self.clock, &mut self.times.broad_phase);
             apart!(simd, self.trace(simd, frame, batch.clone(), are_neighbours));
             lap(&mut self.clock, &mut self.times.rays);
-            apart!(simd, self.write(simd, frame, batch.clone(), lists));
+            apart!(simd, self.write(simd, frame, &last, batch.clone(), lists));
             lap(&mut self.clock, &mut self.times.lists);
         }
     }
@@ -298,12 +304,17 @@ impl Worker {
     }
 
     #[inline(always)]
-    fn write<S: Simd>(&mut self, simd: S, frame: &Frame, batch: Range<usize>, lists: &mut Lists) {
-        let (mut with_news, mut last) = (0, [frame.last_lists[0].record(0); BLOCK]);
+    fn write<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        last: &[Record; BLOCK],
+        batch: Range<usize>,
+        lists: &mut Lists,
+    ) {
+        let mut with_news = 0;
         for number in batch {
-            let (look, slot) =
-                (&self.looks[number % BLOCK], self.eyes[number % BLOCK].slot as usize);
-            last[number % BLOCK] = frame.record(slot);
+            let look = &self.looks[number % BLOCK];
             let has_news = !look.rays.is_empty()
                 | !look.in_area.is_empty()
                 | last[number % BLOCK].carries_on();

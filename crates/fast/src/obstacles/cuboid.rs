@@ -10,7 +10,9 @@ use crate::tree::{Bounds, invert};
 /// What turning a ray into the box's axes and clipping it there can be off by, for each metre.
 const ERROR: f32 = 24.0 * ROUNDING;
 
+/// The fields that every test reads come first.
 #[derive(Debug)]
+#[repr(C)]
 pub(super) struct Cuboid {
     center: Vec3,
     half: Vec3,

@@ -53,7 +53,7 @@ impl MeshTree {
 
 /// Up to sixteen triangles, each as a corner and the two edges from it.
 #[derive(Debug)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(super) struct Leaf {
     corner: [[f32; BLOCK]; 3],
     first_edge: [[f32; BLOCK]; 3],
@@ -68,6 +68,9 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
+    /// The cache lines that every test reads: all but `top` and `triangle`.
+    pub(super) const HOT_LINES: usize = 13;
+
     fn new(mesh: &Mesh, items: &[Item]) -> Self {
         let zeros = [[0.0; BLOCK]; 3];
         let mut leaf = Self {

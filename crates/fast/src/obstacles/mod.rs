@@ -22,9 +22,10 @@ use tickproof_spec::{Error, Id, Layers, Obstacle, Shape, check};
 pub(crate) use tracer::{FANS, Tracer};
 
 use self::cuboid::Cuboid;
-use self::mesh::MeshTree;
+use self::mesh::{Leaf, MeshTree};
 use self::tier::Tier;
 use crate::column::{bytes, set_or_push};
+use crate::prefetch::prefetch;
 use crate::tree::{Bounds, Link, Node};
 
 /// The owners of the nodes that are not in a mesh. Any other owner is a slot in `parts`.
@@ -32,7 +33,9 @@ const SETTLED: u32 = u32::MAX;
 const LOOSE: u32 = u32::MAX - 1;
 const TOP: u32 = u32::MAX - 2;
 
+/// Laid out so that a test reads only its first two cache lines.
 #[derive(Debug)]
+#[repr(C, align(64))]
 struct Part {
     id: Id,
     layers: Layers,
@@ -41,6 +44,7 @@ struct Part {
 }
 
 #[derive(Debug)]
+#[repr(u32)]
 enum Form {
     Cuboid(Cuboid),
     Round(Capsule),
@@ -202,6 +206,17 @@ impl Obstacles {
                 Form::Mesh(mesh) => &mesh.nodes[link.index()],
                 _ => unreachable!("only a mesh has nodes"),
             },
+        }
+    }
+
+    /// Starts to load the node or the leaf of triangles that a link stands for.
+    #[inline(always)]
+    fn prefetch(&self, link: Link) {
+        if link.is_node() {
+            return prefetch::<8>(self.children(link));
+        }
+        if let Form::Mesh(mesh) = &self.parts[link.owner as usize].form {
+            prefetch::<{ Leaf::HOT_LINES }>(&mesh.leaves[link.index()]);
         }
     }
 

@@ -11,6 +11,7 @@ use super::fan::{Fan, Viewer};
 use super::{Obstacles, Rays};
 use crate::buffer::Buffer;
 use crate::lanes::*;
+use crate::prefetch::prefetch;
 use crate::tree::{Bounds, Cut, Cutter, Link, Node};
 
 /// The most fans in a batch. They fit the L1 cache together.
@@ -89,6 +90,8 @@ impl Tracer {
         self.tasks.len = 0;
         if are_neighbours {
             self.cutter.cut(simd, world.root(), |link| world.children(link), bounds, &mut self.cut);
+            let owners = self.cut.boxes.owner[..self.cut.len].iter();
+            owners.filter_map(|&owner| world.parts.get(owner as usize)).for_each(prefetch::<2>);
             self.pair_up(simd);
             self.meet_pairs(simd);
         } else {
@@ -190,7 +193,8 @@ impl Tracer {
             let mut count = 0;
             for &[item, owner, number, asked] in &self.tasks[taken.clone()] {
                 let fan = &self.fans[number as usize];
-                // Asking here, in a short loop, lets the cache misses on the obstacles overlap.
+                world.prefetch(Link { item, owner });
+
                 let counts = parts.get(owner as usize).is_none_or(|part| {
                     (part.id != fan.viewer.id) & part.layers.intersects(fan.viewer.blocked_by)
                 });

@@ -2,6 +2,7 @@
 
 use super::{Bounds, Boxes, Link, Node};
 use crate::lanes::*;
+use crate::prefetch::prefetch;
 
 /// The most boxes in a cut, with a vector of spare room.
 const CUT: usize = 256 + BLOCK;
@@ -80,6 +81,9 @@ impl Cutter {
             }
             node = children(queue.boxes.link(opened));
             opened += 1;
+            if opened < queue.len {
+                prefetch::<8>(children(queue.boxes.link(opened)));
+            }
         }
         cut.has_nodes = opened < queue.len;
         for at in vectors(simd, queue.len - opened) {

@@ -1,0 +1,75 @@
+//! Where each observer last saw the targets that it has lost.
+
+use glam::Vec3;
+use tickproof_math::TIME_SLACK;
+
+use super::lists::{Lists, Memory};
+use super::pass::Frame;
+
+/// Carries an observer's memories over, less those seen again or too old, and adds the targets
+/// just lost. Its gains and losses start at the given places in `lists`.
+#[inline(always)]
+pub(super) fn remember(
+    frame: &Frame,
+    old: &[Memory],
+    seconds: f64,
+    (gained, lost): (usize, usize),
+    lists: &mut Lists,
+) {
+    let (gained, lost) = (&lists.gained[gained..], &lists.lost[lost..]);
+    let is_too_old = |time: f64| seconds <= (frame.now - time) * TIME_SLACK;
+    let (first, first_forgotten) = (lists.memories.len, lists.forgotten.len);
+    let (room, mut len) = (lists.memories.room(old.len() + lost.len()), old.len());
+
+    // Mostly nothing happens to them, so they are copied whole and then edited.
+    let mut oldest = frame.before;
+    for (copy, memory) in room.iter_mut().zip(old) {
+        (*copy, oldest) = (*memory, if memory.time < oldest { memory.time } else { oldest });
+    }
+    if !gained.is_empty() {
+        len = keep(&mut room[..len], |memory| match gained {
+            [only] => *only != memory.id,
+            _ => gained.binary_search(&memory.id).is_err(),
+        });
+    }
+    if is_too_old(oldest) {
+        let forgotten = room[..len].iter().filter(|memory| is_too_old(memory.time));
+        forgotten.for_each(|memory| lists.forgotten.push(memory.id));
+        len = keep(&mut room[..len], |memory| !is_too_old(memory.time));
+        if is_too_old(frame.before) {
+            lists.forgotten.extend(lost);
+            return lists.forgotten.data[first_forgotten..lists.forgotten.len].sort_unstable();
+        }
+    }
+
+    // Merging from the back moves each memory once.
+    let mut unmoved = len;
+    for (earlier, &id) in lost.iter().enumerate().rev() {
+        while unmoved > 0 && room[unmoved - 1].id > id {
+            room[unmoved + earlier] = room[unmoved - 1];
+            unmoved -= 1;
+        }
+        room[unmoved + earlier] = Memory { id, position: Vec3::ZERO, time: frame.before };
+        lists.unplaced.push(((first + unmoved + earlier) as u32, id));
+    }
+    lists.memories.len += len + lost.len();
+}
+
+/// Gives the new memories their positions. Done in one loop, the look-ups' cache misses overlap.
+pub(super) fn place(frame: &Frame, lists: &mut Lists) {
+    for &(memory, id) in lists.unplaced.iter() {
+        lists.memories.data[memory as usize].position = frame.targets.last_position(id);
+    }
+}
+
+/// Moves the memories that are `wanted` to the front, and gives how many they are.
+#[inline(always)]
+fn keep(memories: &mut [Memory], wanted: impl Fn(&Memory) -> bool) -> usize {
+    let mut kept = 0;
+    for place in 0..memories.len() {
+        let memory = memories[place];
+        memories[kept] = memory;
+        kept += usize::from(wanted(&memory));
+    }
+    kept
+}

@@ -1,0 +1,177 @@
+//! Small pieces that the kernels share, over the CPU's own vector width.
+//!
+//! Everything that touches a vector is `#[inline(always)]`, closures too: code gets a backend's
+//! instructions only by being inlined into the function that `dispatch!` or `apart!` made.
+
+/// Implements arithmetic traits for a wrapper of vectors, field by field.
+macro_rules! operators {
+    ($type:ident: $($trait:ident $method:ident),*; $fields:tt) => {$(
+        impl<S: Simd> $trait for $type<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                operators!(@each self other $method $fields)
+            }
+        }
+    )*};
+    (@each $a:ident $b:ident $method:ident [$($field:tt)*]) => {
+        Self { $($field: $a.$field.$method($b.$field)),* }
+    };
+}
+
+mod doubles;
+mod triple;
+
+pub(crate) use fearless_simd::prelude::*;
+use tickproof_spec::limits::MIN_MAGNITUDE;
+
+pub(crate) use self::doubles::Doubles;
+pub(crate) use self::triple::Triple;
+
+/// Data is laid out in blocks of the widest vector, and narrower ones take a block in parts.
+pub(crate) const BLOCK: usize = 16;
+
+/// 2⁻²⁴: the most that one f32 operation is off by, relatively.
+pub(crate) const ROUNDING: f32 = f32::EPSILON / 2.0;
+
+/// 2⁻⁹⁰: under any difference of two stored values, and over any error from underflow.
+pub(crate) const TINY: f32 = 1.0 / (1u128 << 90) as f32;
+
+/// Compiles vector code as a function of its own, which keeps the registers of a hot loop for that
+/// loop, and a rare path out of the way.
+macro_rules! apart {
+    ($simd:expr, $body:expr) => {
+        $crate::lanes::out_of_line(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use apart;
+
+#[inline(never)]
+pub(crate) fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
+    simd.vectorize(body)
+}
+
+/// How many f32 lanes a vector has.
+#[inline(always)]
+pub(crate) const fn width<S: Simd>() -> usize {
+    S::f32s::LEN
+}
+
+/// The starts of the vectors that cover `count` items.
+#[inline(always)]
+pub(crate) fn vectors<S: Simd>(_: S, count: usize) -> impl Iterator<Item = usize> {
+    (0..count.div_ceil(width::<S>())).map(|vector| vector * width::<S>())
+}
+
+#[inline(always)]
+pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> S::f32s {
+    S::f32s::splat(simd, value)
+}
+
+#[inline(always)]
+pub(crate) fn load<S: Simd, V: SimdBase<S>>(simd: S, from: &[V::Element], at: usize) -> V {
+    V::from_slice(simd, &from[at..at + V::LEN])
+}
+
+#[inline(always)]
+pub(crate) fn floats<S: Simd>(simd: S, from: &[f32], at: usize) -> S::f32s {
+    load(simd, from, at)
+}
+
+#[inline(always)]
+pub(crate) fn words<S: Simd>(simd: S, from: &[u32], at: usize) -> S::u32s {
+    load(simd, from, at)
+}
+
+#[inline(always)]
+pub(crate) fn put<S: Simd, V: SimdBase<S>>(vector: V, to: &mut [V::Element], at: usize) {
+    vector.store_slice(&mut to[at..at + V::LEN]);
+}
+
+/// A mask of the low `count` bits, for any count.
+#[inline(always)]
+pub(crate) fn low_bits(count: usize) -> u64 {
+    if count >= 64 { u64::MAX } else { (1 << count) - 1 }
+}
+
+/// 0, 1, 2, … across the lanes.
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd>(simd: S) -> S::u32s {
+    words(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], 0)
+}
+
+/// A mask of the first `count` lanes, or of all if there are fewer.
+#[inline(always)]
+pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> S::mask32s {
+    let count = S::i32s::splat(simd, count as i32);
+    lane_numbers(simd).bitcast::<S::i32s>().simd_lt(count)
+}
+
+#[inline(always)]
+pub(crate) fn count<S: Simd>(mask: S::mask32s) -> usize {
+    mask.to_bitmask().count_ones() as usize
+}
+
+/// Replaces −0 and anything under 2⁻⁶⁰ in size with +0.
+#[inline(always)]
+pub(crate) fn flush<S: Simd>(simd: S, value: S::f32s) -> S::f32s {
+    value.abs().simd_lt(MIN_MAGNITUDE).select(splat(simd, 0.0), value)
+}
+
+/// The numbers of the set bits, lowest first.
+pub(crate) struct Bits(pub(crate) u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.0 == 0 {
+            return None;
+        }
+        let lowest = self.0.trailing_zeros() as usize;
+        self.0 &= self.0 - 1;
+        Some(lowest)
+    }
+}
+
+/// What an f32 filter can tell about each lane. Those in `maybe` but not in `sure` are in doubt,
+/// and go to the precise test.
+#[derive(Clone, Copy)]
+pub(crate) struct Filtered {
+    pub(crate) sure: u64,
+    pub(crate) maybe: u64,
+}
+
+impl Filtered {
+    pub(crate) const NO: Self = Self { sure: 0, maybe: 0 };
+
+    #[inline(always)]
+    pub(crate) fn new<S: Simd>(sure: S::mask32s, maybe: S::mask32s) -> Self {
+        Self { sure: sure.to_bitmask(), maybe: maybe.to_bitmask() }
+    }
+
+    /// The lanes among `asked` for which `precise` is true, calling it only for those in doubt.
+    #[inline(always)]
+    pub(crate) fn decide(self, asked: u64, mut precise: impl FnMut(usize) -> bool) -> u64 {
+        let mut yes = self.sure & asked;
+        for lane in Bits(self.maybe & !self.sure & asked) {
+            yes |= u64::from(precise(lane)) << lane;
+        }
+        if cfg!(tickproof_audit) {
+            for lane in Bits(asked) {
+                assert_eq!(
+                    yes >> lane & 1 == 1,
+                    precise(lane),
+                    "an f32 filter was sure, and wrong"
+                );
+            }
+        }
+        yes
+    }
+}
