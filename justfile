@@ -8,8 +8,7 @@ test:
 
 # Check formatting and lints
 lint:
-    cargo fmt --all --check
-    cargo clippy --workspace --all-targets -- -D warnings
+    .ci/lint
 
 # Rewrite each golden case's `expect` and their hash from the reference, and the schemas from the types
 bless $TICKPROOF_BLESS="1":
@@ -66,3 +65,19 @@ blind-diagnosis:
 # Show that right f32 ports pass 10,000 fresh stable cases of each mechanic
 right-ports:
     cargo test -p tickproof-mistakes --test mistakes ten_thousand -- --ignored --nocapture
+
+# Race the engine against Embree, obvhs and parry3d, on the built-in scenes and any level files given
+peers *options:
+    EMBREE_DIR="$(.ci/install-embree)" cargo run --release -p tickproof-benches --features embree,obvhs -- peers {{ options }}
+
+# Race the engine against itself: threads, larger crowds, features and awkward scenes
+variations *options:
+    cargo run --release -p tickproof-benches -- variations {{ options }}
+
+# Time each mechanic beside its baseline with criterion, or those that match a filter
+bench *filter:
+    cargo bench -p tickproof-benches --bench mechanics -- {{ filter }}
+
+# Draw a flame graph of the benchmarks that match a filter, under target/criterion
+flamegraph filter:
+    cargo bench -p tickproof-benches --bench mechanics -- --profile-time 5 {{ quote(filter) }}

@@ -22,6 +22,7 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     let far = Vec3::new(1e8, 0.0, 0.0);
     let variations: [(&str, &dyn Fn() -> Workload); _] = [
         ("features: lose range 24, layers, memory 3 s", &|| with_features(town())),
+        ("features: used by one observer alone", &|| one_user_of_features(town())),
         ("crowd: 100,000 × 100,000", &|| crowd(100_000, frames)),
         ("million: 1,000,000 × 1,000,000", &|| crowd(1_000_000, 5)),
         ("cliff: two strays 1e8 m away", &|| {
@@ -54,15 +55,13 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         let (mesh, threads) = (mesh_town(), Threads::Pool(pool.clone()));
         race(options, "threads: 2, called from outside the pool", &plain, &plain, &threads);
         race(options, "threads: 2, town as a mesh against itself", &mesh, &mesh, &threads);
-        pool.install(|| {
-            race(
-                options,
-                "threads: 2, called from inside the pool",
-                &plain,
-                &plain,
-                &Threads::Ambient,
-            )
-        });
+        let name = "threads: 2, called from inside the pool";
+        pool.install(|| race(options, name, &plain, &plain, &Threads::Ambient));
+        println!(
+            "{:<46}{:>28.2}",
+            "(the best that this machine's two cores allow)",
+            two_at_once(&plain)
+        );
     }
     Ok(())
 }
@@ -93,6 +92,23 @@ fn race(options: &Options, name: &str, plain: &Workload, varied: &Workload, thre
     }
 }
 
+/// The time for each frame when two unrelated games run at once, over that of one alone.
+fn two_at_once(workload: &Workload) -> f64 {
+    let play = || {
+        let (mut game, mut times, mut copy) =
+            (Game::new(workload), Times::default(), Frame::default());
+        (0..workload.frames.len())
+            .for_each(|number| times.frame(&mut game, &workload.frames, number, &mut copy));
+        times.mean()
+    };
+    let alone = play();
+    let (first, second) = std::thread::scope(|scope| {
+        let other = scope.spawn(play);
+        (play(), other.join().expect("the other game ends"))
+    });
+    (first + second) / 4.0 / alone
+}
+
 /// Targets and obstacles are spread over layers that all count, so the rays stay comparable.
 fn with_features(mut town: Workload) -> Workload {
     let layer = |index: usize| Layers::from_bits(1 << (index % 3));
@@ -105,6 +121,15 @@ fn with_features(mut town: Workload) -> Workload {
     town.with_sights(|_, sight| {
         sight.with_lose_range(24.0).with_memory(3.0).with_looks_for(three).with_blocked_by(three)
     })
+}
+
+/// What the others pay for features that they do not use.
+fn one_user_of_features(mut town: Workload) -> Workload {
+    town.target_layers[1] = Layers::from_bits(2);
+    let sight =
+        town.sights[1].clone().with_lose_range(24.0).with_close_radius(2.0).with_planar(true);
+    town.sights[1] = sight.with_memory(3.0).with_blocked_by(Layers::FIRST).with_interval(0.2);
+    town
 }
 
 /// The town's crowd, shrunk into a room with one pillar.
