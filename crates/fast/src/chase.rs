@@ -286,15 +286,19 @@ impl Chase {
 
     #[inline(always)]
     fn walk_and_turn<S: Simd>(&mut self, simd: S, dt: f64) {
-        self.facings.begin_step();
         let positions = &mut self.perception.observers.position;
         for at in vectors(simd, self.chasing.len()) {
             let (position, destination) =
                 (positions.load(simd, at), self.destination.load(simd, at));
-            let position = self.walkers.walk(simd, self.rules, dt, at, position, destination);
-            positions.put(at, position);
-            self.facings.turn(simd, self.rules, dt, at, position, self.quarry.load(simd, at));
+            positions.put(at, self.walkers.walk(simd, self.rules, dt, at, position, destination));
         }
+        self.facings.turn(
+            simd,
+            self.rules,
+            dt,
+            #[inline(always)]
+            |at| [positions.load(simd, at), self.quarry.load(simd, at)],
+        );
     }
 }
 

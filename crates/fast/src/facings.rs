@@ -49,59 +49,97 @@ impl Facings {
         usize::from(self.pace[slot] < 0.0 || self.aligned_within[slot] >= 0.0)
     }
 
-    pub(crate) fn begin_step(&mut self) {
-        self.aligned.reset(self.yaw.len());
-    }
-
-    /// Turns the vector of agents from `at`. One whose target has its own x and y stays as it is.
+    /// Turns every agent. `aim` gives the positions and the targets of the vector from a slot.
+    /// One whose target has its own x and y, or is not finite, stays as it is.
     #[inline(always)]
     pub(crate) fn turn<S: Simd>(
         &mut self,
         simd: S,
         rules: Rules,
         dt: f64,
-        at: usize,
-        position: Triple<S>,
-        target: Triple<S>,
+        aim: impl Fn(usize) -> [Triple<S>; 2],
     ) {
-        let limit = Triple::splat(simd, glam::Vec3::MAX);
-        let aims = position.abs().all_le(limit)
-            & target.abs().all_le(limit)
-            & (position.x.simd_ne(target.x) | position.y.simd_ne(target.y));
-        let before = self.yaw.floats(simd, at);
+        self.aligned.reset(self.yaw.len());
+        let usual = self
+            .pace
+            .as_slice()
+            .first()
+            .map_or((0.0, 0.0), |&pace| (pace, share(rules, f64::from(pace), dt)));
+        let last = self.yaw.len().saturating_sub(1) / width::<S>() * width::<S>();
+        for first in (0..self.yaw.len()).step_by(2 * width::<S>()) {
+            // An odd vector at the end is paired with itself.
+            let at = [first, last.min(first + width::<S>())];
+            self.turn_two(simd, (rules, dt), usual, at, [aim(at[0]), aim(at[1])]);
+        }
+    }
 
-        let (yaw, pace) = (Doubles::<S>::widen(before), Doubles::widen(self.pace.floats(simd, at)));
-        let across = Doubles::widen(target.x) - Doubles::widen(position.x);
-        let ahead = -(Doubles::widen(target.y) - Doubles::widen(position.y));
+    /// `usual` is a pace, and its share of the angle in this step.
+    #[inline(always)]
+    fn turn_two<S: Simd>(
+        &mut self,
+        simd: S,
+        (rules, dt): (Rules, f64),
+        usual: (f32, f64),
+        at: [usize; 2],
+        aims: [[Triple<S>; 2]; 2],
+    ) {
+        let [[from, to], [next_from, next_to]] = aims;
+        let has_aim = [has_aim(simd, from, to), has_aim(simd, next_from, next_to)];
+        let across = Both::<S>::widen(to.x, next_to.x) - Both::widen(from.x, next_from.x);
+        let ahead = -(Both::widen(to.y, next_to.y) - Both::widen(from.y, next_from.y));
+        let (yaw, pace) = (Both::load(simd, &self.yaw, at), Both::load(simd, &self.pace, at));
         let number = |value: f64| yaw.constant(value);
 
         let angle = trig::atan2(across, ahead) - yaw;
         let angle = number(PI).if_less(angle, angle - number(TAU), angle);
         let angle = angle.if_less(number(-PI + 1e-5), angle + number(TAU), angle);
-        let share = match rules {
-            Rules::Classic => {
-                let share = pace * number(dt) * number(60.0);
-                share.if_less(number(1.0), share, number(1.0))
-            }
-            Rules::Corrected => number(1.0) - trig::exp(-pace.abs() * number(dt)),
-        };
+        // Crowds mostly share one speed, and the exponential is a third of the work.
+        let is_usual = self.pace.floats(simd, at[0]).simd_eq(usual.0)
+            & self.pace.floats(simd, at[1]).simd_eq(usual.0);
+        let share = if is_usual.all_true() { number(usual.1) } else { share(rules, pace, dt) };
         let mut turn = number(0.0).if_less(pace, angle * share, angle);
 
         if self.with_options > 0 {
             let most = -pace * number(dt);
             let steady = angle.if_less(-most, -most, most.if_less(angle, most, angle));
             turn = pace.if_less(number(0.0), steady, turn);
-            let within = Doubles::widen(self.aligned_within.floats(simd, at));
+            let within = Both::load(simd, &self.aligned_within, at);
             let aligned =
                 within.if_less((angle - turn).abs(), number(0.0), number(1.0)).stored(simd);
-            self.aligned.raise(at, (aims & aligned.simd_eq(1.0)).to_bitmask());
+            for half in 0..2 {
+                self.aligned
+                    .raise(at[half], (has_aim[half] & aligned[half].simd_eq(1.0)).to_bitmask());
+            }
         }
 
         let yaw = yaw + turn;
         let yaw =
             number(f64::from(HALF_TURN)).if_less(yaw.abs(), trig::wrap(yaw), yaw).stored(simd);
-        let yaw = yaw.simd_eq(-HALF_TURN).select(splat(simd, HALF_TURN), yaw);
-        self.yaw.put(at, aims.select(yaw, before));
+        for half in 0..2 {
+            let yaw = yaw[half].simd_eq(-HALF_TURN).select(splat(simd, HALF_TURN), yaw[half]);
+            self.yaw.put(at[half], has_aim[half].select(yaw, self.yaw.floats(simd, at[half])));
+        }
+    }
+}
+
+#[inline(always)]
+fn has_aim<S: Simd>(simd: S, position: Triple<S>, target: Triple<S>) -> S::mask32s {
+    // Zero times a number is zero only if the number is finite.
+    let zero = Triple::splat(simd, glam::Vec3::ZERO);
+    let is_finite = position.dot(zero).simd_eq(target.dot(zero));
+    is_finite & (position.x.simd_ne(target.x) | position.y.simd_ne(target.y))
+}
+
+/// The share of its angle that a smooth turn makes in one step.
+#[inline(always)]
+fn share<R: Real>(rules: Rules, speed: R, dt: f64) -> R {
+    let (one, dt) = (speed.constant(1.0), speed.constant(dt));
+    match rules {
+        Rules::Classic => {
+            let share = speed * dt * speed.constant(60.0);
+            share.if_less(one, share, one)
+        }
+        Rules::Corrected => one - trig::exp(-speed.abs() * dt),
     }
 }
 

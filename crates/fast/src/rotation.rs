@@ -87,13 +87,11 @@ impl Rotation {
             }
             aims = [&self.staged[0], &self.staged[1]];
         }
-        self.facings.begin_step();
         dispatch!(self.backend.level, simd => {
-            for at in vectors(simd, agents) {
-                let position = Triple::transposed(simd, aims[0], at, Vec3::ZERO).flushed(simd);
-                let target = Triple::transposed(simd, aims[1], at, Vec3::ZERO).flushed(simd);
-                self.facings.turn(simd, self.rules, dt, at, position, target);
-            }
+            self.facings.turn(simd, self.rules, dt, #[inline(always)] |at| [
+                level_flushed(simd, Triple::transposed(simd, aims[0], at, Vec3::ZERO)),
+                level_flushed(simd, Triple::transposed(simd, aims[1], at, Vec3::ZERO)),
+            ]);
         });
         Ok(())
     }
@@ -122,6 +120,12 @@ impl Rotation {
     pub fn set_backend(&mut self, backend: Backend) {
         self.backend = backend;
     }
+}
+
+/// Height only has to be finite, so it is left as it is.
+#[inline(always)]
+fn level_flushed<S: Simd>(simd: S, points: Triple<S>) -> Triple<S> {
+    Triple { z: points.z, ..points.flushed(simd) }
 }
 
 /// The rotation about Z that turns −Y to face along `yaw`.

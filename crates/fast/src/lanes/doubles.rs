@@ -89,3 +89,61 @@ impl<S: Simd> Neg for Doubles<S> {
         Self(-self.0, -self.1)
     }
 }
+
+/// Two vectors worked on in turn. A polynomial is one long chain of operations, and the CPU
+/// overlaps chains only when they are interleaved.
+#[derive(Clone, Copy)]
+pub(crate) struct Both<S: Simd>(pub(crate) Doubles<S>, pub(crate) Doubles<S>);
+
+impl<S: Simd> Both<S> {
+    #[inline(always)]
+    pub(crate) fn widen(first: S::f32s, second: S::f32s) -> Self {
+        Self(Doubles::widen(first), Doubles::widen(second))
+    }
+
+    #[inline(always)]
+    pub(crate) fn load(simd: S, column: &Column<f32>, [first, second]: [usize; 2]) -> Self {
+        Self::widen(column.floats(simd, first), column.floats(simd, second))
+    }
+
+    #[inline(always)]
+    pub(crate) fn stored(self, simd: S) -> [S::f32s; 2] {
+        [self.0.stored(simd), self.1.stored(simd)]
+    }
+}
+
+impl<S: Simd> Real for Both<S> {
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self(self.0.constant(value), self.1.constant(value))
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(self.0.abs(), self.1.abs())
+    }
+
+    #[inline(always)]
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+        Self(
+            self.0.if_less(other.0, then.0, otherwise.0),
+            self.1.if_less(other.1, then.1, otherwise.1),
+        )
+    }
+
+    #[inline(always)]
+    fn low_bits_as_exponent(self) -> Self {
+        Self(self.0.low_bits_as_exponent(), self.1.low_bits_as_exponent())
+    }
+}
+
+operators!(Both: Add add, Sub sub, Mul mul, Div div; [0 1]);
+
+impl<S: Simd> Neg for Both<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(-self.0, -self.1)
+    }
+}

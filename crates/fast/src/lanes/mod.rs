@@ -26,7 +26,7 @@ mod triple;
 pub(crate) use fearless_simd::prelude::*;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
-pub(crate) use self::doubles::Doubles;
+pub(crate) use self::doubles::{Both, Doubles};
 pub(crate) use self::triple::Triple;
 
 /// Data is laid out in blocks of the widest vector, and narrower ones take a block in parts.

@@ -8,6 +8,7 @@ use super::mesh::Facing;
 use super::{Form, Obstacles, Part};
 use crate::buffer::Buffer;
 use crate::lanes::*;
+use crate::prefetch::prefetch;
 use crate::tree::{Link, Node, SPAN_ERROR, invert, meets};
 
 /// A segment, and the stretch of it in which crossings count.
@@ -78,6 +79,9 @@ impl Walker {
                 let room = pending.room(BLOCK);
                 for (count, lane) in Bits(met).enumerate() {
                     let lane = lane % BLOCK;
+                    if let Some(part) = world.parts.get(node.owner[lane] as usize) {
+                        prefetch::<4>(part);
+                    }
                     let mut place = count;
                     while place > 0 && room[place - 1].0 < entries[lane] {
                         room[place] = room[place - 1];
