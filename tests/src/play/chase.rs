@@ -66,6 +66,8 @@ fn disturb(scene: &mut Scene, script: &Script) -> Agreed {
             let positions: Vec<Vec3> = ids.iter().filter_map(position).collect();
             twins.accept("move_agents", |fast| fast.move_agents(&ids, &positions))?;
             twins.accept("set_sight", |fast| fast.set_sight(agent.id, agent.to_spec().sight))?;
+            let movement = agent.to_spec().movement;
+            twins.accept("set_movement", |fast| fast.set_movement(agent.id, movement))?;
             let Some(target) = any_id(manner, targets) else { return Ok(()) };
             twins.accept("explain", |fast| fast.explain(agent.id, target).map(drop))
         }

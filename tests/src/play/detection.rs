@@ -175,10 +175,25 @@ impl Game {
                     self.set_observers([(id, observer)])?;
                 }
             }
+            2 => self.remove_one_part()?,
             6 | 7 => self.make_bad_calls()?,
             _ => {}
         }
         self.explain_some()
+    }
+
+    /// Takes an entity's observer or its target away and puts it back, leaving its other parts.
+    fn remove_one_part(&mut self) -> Agreed {
+        let Scenery { twins, manner, targets, .. } = &mut self.scene;
+        if let Some(id) = any_id(manner, &self.observers) {
+            twins.reference.remove_observer(id);
+            twins.fast.iter_mut().for_each(|(_, fast)| fast.remove_observer(id));
+            both!(twins, world => world.set_observer(id, self.observers[&id].clone()))?;
+        }
+        let Some(id) = any_id(manner, targets) else { return Ok(()) };
+        twins.reference.remove_target(id);
+        twins.fast.iter_mut().for_each(|(_, fast)| fast.remove_target(id));
+        both!(twins, world => world.set_target(id, targets[&id].clone()))
     }
 
     fn make_bad_calls(&mut self) -> Agreed {

@@ -35,6 +35,9 @@ pub(crate) fn play(script: &Script, manner: Choices<'static>) -> Agreed {
         // A step in parts keeps bullets in flight while the obstacles change around them.
         let parts = scene.manner.pick(&[1, 1, 2, 4]);
         (0..parts).try_for_each(|_| {
+            if scene.manner.one_in(4) {
+                scene.twins.fast.iter_mut().for_each(|(_, fast)| fast.prepare());
+            }
             if scene.manner.one_in(2) {
                 scene.disturb_obstacles()?;
             }

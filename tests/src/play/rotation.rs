@@ -54,6 +54,9 @@ fn disturb(twins: &mut Turners, script: &Script, manner: &mut Choices<'_>) -> Ag
         compare(twins, script)?;
     }
     both!(twins, world => world.set_agent(one.id, other.yaw, other.turning()))?;
+    let yaw = twins.reference.yaw(other.id).expect("every agent is present");
+    same("set_agent", twins.reference.set_agent(other.id, yaw, one.turning()), Ok(()))?;
+    twins.accept("set_turning", |fast| fast.set_turning(other.id, one.turning()))?;
 
     let (ids, targets) = batch::spoiled(manner, twins.fast[0].1.ids(), Vec3::ONE, None);
     let (positions, dt) = (vec![Vec3::ZERO; ids.len()], batch::bad_dt(manner));
