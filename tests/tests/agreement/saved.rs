@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tickproof_conformance::Mechanic;
+use tickproof_conformance::{Case, Mechanic};
 use tickproof_tests::{History, parsers};
 
 use crate::report;
@@ -24,6 +24,18 @@ fn inputs(target: &str) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
     // The harness shows this only if the test fails, and then the last line is the culprit.
     let inputs = corpus.into_iter().chain(files(&format!("fuzz/artifacts/{target}")));
     inputs.inspect(|(path, _)| println!("replaying {}", path.display()))
+}
+
+#[test]
+fn regressions_agree_in_every_manner() {
+    let regressions = files("tests/regressions");
+    assert!(!regressions.is_empty());
+    for (path, bytes) in regressions {
+        let case = Case::parse(&path.display().to_string(), &bytes).unwrap();
+        for history in History::all_of(&case) {
+            assert_eq!(history.check(), Ok(()), "{}, manner {}", path.display(), history.manner);
+        }
+    }
 }
 
 #[test]
