@@ -9,7 +9,6 @@ property tests of its mechanic then run with one fresh seed after another until 
 import json
 import os
 import resource
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -32,7 +31,8 @@ Fault = dict[str, str]
 
 
 def planted_sources(faults: list[Fault]) -> dict[Path, str]:
-    sources = {SOURCE / "lib.rs": (ROOT / SOURCE / "lib.rs").read_text(encoding="utf-8") + SWITCH}
+    library = (ROOT / SOURCE / "lib.rs").read_text(encoding="utf-8")
+    sources = {SOURCE / "lib.rs": f"#![allow(unused_parens)]\n{library}{SWITCH}"}
     for number, fault in enumerate(faults):
         path, right = SOURCE / fault["file"], fault["right"]
         text = sources.get(path) or (ROOT / path).read_text(encoding="utf-8")
@@ -54,9 +54,6 @@ def copy_workspace(sources: dict[Path, str]) -> None:
         if not copy.exists() or copy.read_bytes() != content:
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
-    for crate in (COPY / "crates").iterdir():
-        if not (ROOT / "crates" / crate.name).exists():
-            shutil.rmtree(crate)
 
 
 def build() -> str:
