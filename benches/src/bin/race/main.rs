@@ -20,10 +20,10 @@ struct Options {
     #[arg(long, default_value = "")]
     only: String,
     /// Frames in each run
-    #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u32).range(4..))]
+    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u32).range(4..))]
     frames: u32,
     /// Runs of each contender; a frame counts with its quickest
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     /// The engine's instruction set, in place of the best
     #[arg(long, value_parser = |name: &str| Backend::from_name(name).ok_or("this CPU has no such backend"))]
