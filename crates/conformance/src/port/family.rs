@@ -108,7 +108,12 @@ mod platform {
             let Some(signal) = signals.forever().next() else { return };
             // Never unlocked, so that no port is launched again while this process dies.
             let family = super::family();
-            family.ports.iter().copied().for_each(kill_tree);
+            for &port in &family.ports {
+                kill_tree(port);
+                // Its children are adopted only once it is dead. The main thread may reap it
+                // first, so the search below cannot be left to notice that.
+                kill_and_reap(port);
+            }
             family.kill_adopted();
             for folder in &family.folders {
                 let _ = fs::remove_dir_all(folder);
