@@ -15,3 +15,8 @@ mod twins;
 pub use history::History;
 pub use long_chase::LongChase;
 pub use twins::{Agreed, Disagreement, pool_of};
+
+/// Compiles and runs the README's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
