@@ -1,8 +1,9 @@
 /// Where a pass runs. The results are the same wherever that is.
 ///
-/// Rayon's own queue allocates now and then when it is handed work from outside the pool. Call
-/// the pass from one of the pool's threads to avoid that, and the cost of waking the pool. A thread
-/// also grows its buffers when it takes a far larger share of a pass than it has before.
+/// The caller's thread takes a share of the work, in place of one of the pool's. A pass that is
+/// called from outside the pool makes one small allocation to hand work over, and one called from
+/// inside makes none. A thread also grows its buffers when it takes a far larger share of a pass
+/// than it has before.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Threads {
@@ -37,14 +38,33 @@ impl Threads {
     ) {
         #[cfg(feature = "rayon")]
         if a.len() > 1 {
-            match self {
-                Self::Off => {}
-                Self::Ambient => return fork(a, b, &work),
-                Self::Pool(pool) => return pool.install(|| fork(a, b, &work)),
-            }
+            let work = &work;
+            return match self {
+                Self::Pool(pool) if pool.current_thread_index().is_none() => {
+                    pool.in_place_scope(|scope| lend_a_hand(scope, a, b, work));
+                }
+                Self::Ambient if rayon::current_thread_index().is_none() => {
+                    rayon::in_place_scope(|scope| lend_a_hand(scope, a, b, work));
+                }
+                _ => fork(a, b, work),
+            };
         }
         a.iter_mut().zip(b).for_each(|(a, b)| work(a, b));
     }
+}
+
+/// Does the first pair's work on a thread outside the pool. If it only waited, two wake-ups would
+/// come before the work and one after.
+#[cfg(feature = "rayon")]
+fn lend_a_hand<'scope, A: Send, B: Send>(
+    scope: &rayon::Scope<'scope>,
+    a: &'scope mut [A],
+    b: &'scope mut [B],
+    work: &'scope (impl Fn(&mut A, &mut B) + Sync),
+) {
+    let ((own_a, other_a), (own_b, other_b)) = (a.split_at_mut(1), b.split_at_mut(1));
+    scope.spawn(|_| fork(other_a, other_b, work));
+    fork(own_a, own_b, work);
 }
 
 /// Splits with `join`, which unlike `spawn` keeps its jobs on the stack.
