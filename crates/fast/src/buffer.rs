@@ -14,6 +14,11 @@ pub(crate) struct Buffer<T> {
 }
 
 impl<T: Copy + Default> Buffer<T> {
+    /// An empty list with room from the start, for scratch whose peaks come late and rarely.
+    pub(crate) fn with_room(items: usize) -> Self {
+        Self { data: vec![T::default(); items + BLOCK], len: 0 }
+    }
+
     /// Empties the list, with so much room for `expected` items that a steady scene's ups and
     /// downs never need more.
     pub(crate) fn reset(&mut self, expected: usize) {

@@ -293,6 +293,12 @@ impl Flags {
         self.words.get(slot / 64).is_some_and(|word| word >> (slot % 64) & 1 == 1)
     }
 
+    /// The flags at up to 64 slots, the first in the lowest bit.
+    #[inline(always)]
+    pub(crate) fn gather(&self, slots: &[u32]) -> u64 {
+        slots.iter().rev().fold(0, |bits, &slot| bits << 1 | u64::from(self.get(slot as usize)))
+    }
+
     /// Raises the flags from `at` that `bits` has. They must lie in one word.
     #[inline(always)]
     pub(crate) fn raise(&mut self, at: usize, bits: u64) {

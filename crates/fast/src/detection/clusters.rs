@@ -29,6 +29,11 @@ impl Group {
         &self.slots[..self.len as usize]
     }
 
+    #[inline(always)]
+    pub(super) fn padded_slots(&self) -> &[u32; BLOCK] {
+        &self.slots
+    }
+
     fn pad(&mut self) {
         let first = self.slots[0];
         self.slots[self.len as usize..].fill(first);

@@ -5,9 +5,10 @@ use std::ops::Range;
 use glam::Vec3;
 use tickproof_spec::Id;
 
+use super::scan::PARTY;
 use crate::buffer::Buffer;
 use crate::lanes::BLOCK;
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_at;
 
 /// Follows every `seen` list, so that vectors can compare two lists without knowing their lengths.
 pub(super) const END: Id = Id::MAX;
@@ -26,6 +27,8 @@ pub(super) struct Entry {
     pub(super) slot: u32,
     pub(super) rays: u32,
     pub(super) tests: u32,
+    /// None of its memories is from before this time.
+    pub(super) oldest: f64,
     seen: u32,
     gained: u32,
     lost: u32,
@@ -168,15 +171,11 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Starts to load the lists that the next pass reads.
+    /// Starts to load its `seen`, and the entry that the next party most likely needs in its place.
     #[inline(always)]
     pub(super) fn prefetch(self) {
-        if let Some(first) = self.lists.seen.data.get(self.before.seen as usize) {
-            prefetch::<2>(first);
-        }
-        if let Some(first) = self.lists.memories.data.get(self.before.memories as usize) {
-            prefetch::<3>(first);
-        }
+        prefetch_at::<1, _>(&self.lists.seen.data, self.before.seen as usize);
+        prefetch_at::<1, _>(std::slice::from_ref(self.entry), PARTY);
     }
 
     /// Whether the next pass must visit this observer even with no target near it.

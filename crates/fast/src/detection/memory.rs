@@ -3,29 +3,29 @@
 use glam::Vec3;
 use tickproof_math::TIME_SLACK;
 
-use super::lists::{Lists, Memory};
+use super::lists::{Lists, Memory, Record};
 use super::pass::Frame;
 
 /// Carries an observer's memories over, less those seen again or too old, and adds the targets
-/// just lost. Its gains and losses start at the given places in `lists`.
+/// just lost. Its gains and losses start at the given places in `lists`. Gives a time that no
+/// memory is from before.
 #[inline(always)]
 pub(super) fn remember(
     frame: &Frame,
-    old: &[Memory],
+    last: Record,
     seconds: f64,
     (gained, lost): (usize, usize),
     lists: &mut Lists,
-) {
+) -> f64 {
+    let old = last.memories();
     let (gained, lost) = (&lists.gained[gained..], &lists.lost[lost..]);
     let is_too_old = |time: f64| seconds <= (frame.now - time) * TIME_SLACK;
     let (first, first_forgotten) = (lists.memories.len, lists.forgotten.len);
     let (room, mut len) = (lists.memories.room(old.len() + lost.len()), old.len());
 
     // Mostly nothing happens to them, so they are copied whole and then edited.
-    let mut oldest = frame.before;
-    for (copy, memory) in room.iter_mut().zip(old) {
-        (*copy, oldest) = (*memory, if memory.time < oldest { memory.time } else { oldest });
-    }
+    room[..old.len()].copy_from_slice(old);
+    let mut oldest = if old.is_empty() { frame.before } else { last.entry.oldest };
     if !gained.is_empty() {
         len = keep(&mut room[..len], |memory| match gained {
             [only] => *only != memory.id,
@@ -36,9 +36,11 @@ pub(super) fn remember(
         let forgotten = room[..len].iter().filter(|memory| is_too_old(memory.time));
         forgotten.for_each(|memory| lists.forgotten.push(memory.id));
         len = keep(&mut room[..len], |memory| !is_too_old(memory.time));
+        oldest = room[..len].iter().fold(frame.before, |oldest, memory| oldest.min(memory.time));
         if is_too_old(frame.before) {
             lists.forgotten.extend(lost);
-            return lists.forgotten.data[first_forgotten..lists.forgotten.len].sort_unstable();
+            lists.forgotten.data[first_forgotten..lists.forgotten.len].sort_unstable();
+            return oldest;
         }
     }
 
@@ -53,6 +55,7 @@ pub(super) fn remember(
         lists.unplaced.push(((first + unmoved + earlier) as u32, id));
     }
     lists.memories.len += len + lost.len();
+    oldest
 }
 
 /// Gives the new memories their positions. Done in one loop, the look-ups' cache misses overlap.

@@ -3,19 +3,22 @@
 use glam::Vec3;
 use tickproof_math::view::{View, cone_threshold};
 use tickproof_spec::detection::{Area, Observer, Sight};
-use tickproof_spec::limits::MIN_MAGNITUDE;
+use tickproof_spec::limits::{MAX_MAGNITUDE, MIN_MAGNITUDE};
 use tickproof_spec::{Error, Id, Layers};
 
 use super::clusters::Clusters;
 use super::lists::{Lists, Record};
 use crate::column::{Column, Flags, Points, bytes, set_or_push};
 use crate::lanes::ROUNDING;
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_at;
 use crate::roster::Roster;
 
 /// How far an f32 squared length, or squared cosine, can be off: relatively, and by underflow.
 pub(super) const SQUARE_ERROR: f32 = 32.0 * ROUNDING;
 pub(super) const SQUARE_UNDERFLOW: f32 = MIN_MAGNITUDE * MIN_MAGNITUDE;
+
+/// How far up and down a planar observer reaches: more than the world is high.
+pub(super) const ANY_HEIGHT: f32 = 4.0 * MAX_MAGNITUDE;
 
 #[derive(Debug, Default)]
 pub(crate) struct Observers {
@@ -48,14 +51,12 @@ pub(crate) struct Observers {
 #[derive(Debug, Default)]
 struct Census {
     planar: i64,
-
     reach_bits: i64,
 }
 
 impl Census {
     fn count(&mut self, sight: &Sight, optics: &Optics, times: i64) {
         self.planar += times * i64::from(sight.planar);
-
         self.reach_bits += times * i64::from(optics.reach.max(1e-3).to_bits());
     }
 }
@@ -79,7 +80,6 @@ pub(super) struct Optics {
     /// The radius of its area, if that is a sphere about the eye, or else negative.
     pub(super) range: f32,
     pub(super) lose_range: f32,
-
     pub(super) watching: bool,
     pub(super) planar: bool,
     /// The area is a sphere about the eye, and nothing else decides who is in it.
@@ -138,7 +138,6 @@ impl Optics {
             memory: sight.memory.unwrap_or(-1.0),
             range: if is_centred { radius } else { -1.0 },
             lose_range: sight.lose_range,
-
             watching: sight.watching,
             planar: sight.planar,
             is_plain,
@@ -214,6 +213,10 @@ impl Observers {
         Ok(())
     }
 
+    pub(super) fn has_planar(&self) -> bool {
+        self.census.planar > 0
+    }
+
     /// The precise tests, for what the filters leave in doubt.
     pub(super) fn view(&self, slot: usize) -> View<'_> {
         View::new(&self.sights[slot], self.position.get(slot), self.forward.get(slot))
@@ -227,11 +230,14 @@ impl Observers {
     /// Starts to load what a pass needs of some observers.
     #[inline(always)]
     pub(super) fn prefetch(&self, slots: &[u32]) {
-        for &slot in slots {
-            prefetch::<1>(&self.optics[slot as usize]);
-            prefetch::<1>(&self.places[slot as usize]);
-            self.position.prefetch(slot as usize);
-            self.forward.prefetch(slot as usize);
+        let (position, forward) = (&self.position, &self.forward);
+        let columns = [&position.x, &position.y, &position.z, &forward.x, &forward.y, &forward.z];
+        let (columns, optics, places) =
+            (columns.map(Column::as_slice), &self.optics[..], &self.places[..]);
+        for slot in slots.iter().map(|&slot| slot as usize) {
+            prefetch_at::<1, _>(optics, slot);
+            prefetch_at::<1, _>(places, slot);
+            columns.iter().for_each(|column| prefetch_at::<1, _>(column, slot));
         }
     }
 

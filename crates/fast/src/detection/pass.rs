@@ -48,6 +48,12 @@ impl<'a> Frame<'a> {
         self.chosen.map_or(optics.watching, |chosen| chosen.get(slot))
     }
 
+    /// Whether targets outside the cones must be found too.
+    #[inline(always)]
+    pub(super) fn scans_all_round(&self) -> bool {
+        self.tracks_area || self.looks_all_round
+    }
+
     /// An observer's lists from the last pass.
     #[inline(always)]
     pub(super) fn record(&self, slot: usize) -> Record<'a> {
@@ -98,27 +104,23 @@ impl Detection {
         lap(&mut clock, &mut times.index);
 
         let (shortlist, next_group) = (&self.shortlist[..], AtomicUsize::new(0));
-        let slots_of = |group: usize| match by_neighbours {
-            true => frame.observers.clusters.groups()[group].slots(),
-            false => &shortlist[group * BLOCK..shortlist.len().min((group + 1) * BLOCK)],
-        };
         let (workers, lists) = (&mut self.workers[..threads], &mut self.spare_lists[..threads]);
         self.threads.zip(workers, lists, |worker, lists| {
+            let take_turn = || next_group.fetch_add(GROUPS_PER_TURN, Ordering::Relaxed);
+            let turns = std::iter::repeat_with(take_turn).take_while(|&first| first < groups);
             dispatch!(level, simd => {
                 worker.begin(simd, &frame);
-                loop {
-                    let first = next_group.fetch_add(GROUPS_PER_TURN, Ordering::Relaxed);
-                    if first >= groups {
-                        break;
+                for first in turns {
+                    let end = groups.min(first + GROUPS_PER_TURN);
+                    match by_neighbours {
+                        true => worker.enlist_groups(simd, &frame, first..end),
+                        false => worker.enlist(&shortlist[first * BLOCK..shortlist.len().min(end * BLOCK)]),
                     }
-                    for group in first..groups.min(first + GROUPS_PER_TURN) {
-frame.observers.prefetch(slots_of((group + 1).min(groups - 1)));
-                        worker.run(simd, &frame, slots_of(group), by_neighbours, lists);
-                    }
-}
-});
-memory::place(&frame, lists);
-});
+                    worker.run_enlisted(simd, &frame, lists);
+                }
+            });
+            memory::place(&frame, lists);
+        });
 
         for worker in &self.workers[..threads] {
             times.broad_phase += worker.times.broad_phase;

@@ -1,6 +1,6 @@
 //! Decides what the broad phase could not: doubtful lanes, and areas that are not plain spheres.
 //!
-//! Each step filters one observer's range of the rays in place, and gives the range that is left.
+//! Each step appends what is left of one observer's range of the rays, and gives that range.
 
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub(super) fn keep_in_area<S: Simd>(
     simd: S,
     observers: &Observers,
     eye: &Eye,
-    held: &[Id],
+    held: &[[Id; BLOCK]],
     rays: &mut Rays,
     range: Range<usize>,
 ) -> Range<usize> {
@@ -32,7 +32,8 @@ pub(super) fn keep_in_area<S: Simd>(
     let shape = (optics.range < 0.0)
         .then(|| (&observers.sights[slot], own_axes(eye.ahead, observers.forward.get(slot))));
 
-    let (start, total, mut kept) = (range.start, range.len(), range.start);
+    let (start, total, first_kept) = (range.start, range.len(), rays.len);
+    rays.reserve(total);
     for at in vectors(simd, total) {
         let (ends, ids) =
             (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
@@ -59,9 +60,9 @@ pub(super) fn keep_in_area<S: Simd>(
                 |lane| precisely(lane, |view, end| view.in_lose_range(end)),
             );
         }
-        kept += move_back(simd, rays, kept, ends, ids, keep);
+        rays.append(ends, ids, S::mask32s::from_bitmask(simd, keep));
     }
-    start..kept
+    first_kept..rays.len
 }
 
 /// Keeps the points in the cone. Those within the close radius are kept too, if `by_closeness`,
@@ -78,7 +79,8 @@ pub(super) fn keep_in_cone<S: Simd>(
     let slot = eye.slot as usize;
     let (optics, origin) = (&eye.optics, Triple::splat(simd, eye.position));
 
-    let (start, total, mut kept) = (range.start, range.len(), range.start);
+    let (start, total, first_kept) = (range.start, range.len(), rays.len);
+    rays.reserve(total);
     for at in vectors(simd, total) {
         let (mut ends, ids) =
             (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
@@ -98,9 +100,9 @@ pub(super) fn keep_in_cone<S: Simd>(
             ends = origin.only_in(S::mask32s::from_bitmask(simd, close), ends);
             keep |= close;
         }
-        kept += move_back(simd, rays, kept, ends, ids, keep);
+        rays.append(ends, ids, S::mask32s::from_bitmask(simd, keep));
     }
-    start..kept
+    first_kept..rays.len
 }
 
 /// Appends each target's sample points, and gives where they are. All of a close target's are put
@@ -134,26 +136,6 @@ fn decide_precisely(
     test: fn(&View, Vec3) -> bool,
 ) -> bool {
     test(&observers.view(slot), point)
-}
-
-/// Writes the lanes in `keep` at `to`, and gives how many they are. The rays after those stay as
-/// they are, since they may be the next observer's.
-#[inline(always)]
-fn move_back<S: Simd>(
-    simd: S,
-    rays: &mut Rays,
-    to: usize,
-    ends: Triple<S>,
-    ids: S::u32s,
-    keep: u64,
-) -> usize {
-    let (count, keep) = (keep.count_ones() as usize, S::mask32s::from_bitmask(simd, keep));
-    let written = first_lanes(simd, count);
-    ends.compress(keep)
-        .only_in(written, Triple::load(simd, &rays.ends, to))
-        .put(&mut rays.ends, to);
-    put(written.select(ids.compress(keep), words(simd, &rays.ids, to)), &mut rays.ids, to);
-    count
 }
 
 #[inline(always)]
@@ -205,17 +187,17 @@ fn own_axes(ahead: Vec3, forward: Vec3) -> [Vec3; 3] {
 
 /// The lanes among `asked` whose id is in a sorted list.
 #[inline(always)]
-fn among<S: Simd>(simd: S, ids: S::u32s, list: &[Id], asked: u64) -> u64 {
-    if list.len() > 64 {
+fn among<S: Simd>(simd: S, ids: S::u32s, list: &[[Id; BLOCK]], asked: u64) -> u64 {
+    if list.len() > 4 {
+        let list = list.as_flattened();
         let listed = Bits(asked).filter(|&lane| list.binary_search(&ids[lane]).is_ok());
         return listed.fold(0, |lanes, lane| lanes | 1 << lane);
     }
-    let mut listed = S::mask32s::splat(simd, false);
-    // Eight at a time, the last one repeated, so that the loop's length is mostly the same.
-    for first in (0..list.len()).step_by(8) {
-        for place in first..first + 8 {
-            listed |= ids.simd_eq(list[place.min(list.len() - 1)]);
+    let mut least_difference = S::u32s::splat(simd, u32::MAX);
+    for block in list {
+        for &id in block {
+            least_difference = least_difference.min(ids ^ id);
         }
     }
-    listed.to_bitmask() & asked
+    least_difference.simd_eq(0).to_bitmask() & asked
 }

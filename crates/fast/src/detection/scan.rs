@@ -3,12 +3,15 @@
 use glam::Vec3;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
-use super::observers::{Cone, Optics, SQUARE_ERROR, SQUARE_UNDERFLOW};
+use super::observers::{ANY_HEIGHT, Cone, Optics, SQUARE_ERROR, SQUARE_UNDERFLOW};
 use super::targets::{Leaf, Targets};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::{Rays, Writer};
 use crate::tree::{Bounds, Boxes, Cut, Link};
+
+/// The most observers that go through a pass together.
+pub(super) const PARTY: usize = 2 * BLOCK;
 
 /// One observer, gathered from its columns.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +36,7 @@ impl Eye {
         let reach = self.optics.reach;
         Bounds::around(
             self.position,
-            Vec3::new(reach, reach, if self.optics.planar { 4e9 } else { reach }),
+            Vec3::new(reach, reach, if self.optics.planar { ANY_HEIGHT } else { reach }),
         )
     }
 
@@ -112,7 +115,7 @@ impl Eye {
 }
 
 /// A leaf's number takes the bits below this, and the eye that is to look at it those above.
-const EYE_SHIFT: u32 = 27;
+const EYE_SHIFT: u32 = 31 - PARTY.ilog2();
 
 /// Room to scan in.
 #[derive(Debug, Default)]
@@ -121,10 +124,10 @@ pub(super) struct Scanner {
     visits: Buffer<u32>,
 }
 
-/// What a scan found for up to sixteen eyes.
+/// What a scan found for a party.
 pub(super) struct Scanned {
     /// Where each one's rays end, or 0 if it looked at no leaf.
-    pub(super) ends: [usize; BLOCK],
+    pub(super) ends: [usize; PARTY],
     /// Whether any target's range or cone is in doubt. That is rare enough not to ask whose.
     pub(super) has_doubts: bool,
 }
@@ -169,13 +172,13 @@ impl Scanner {
         &mut self,
         simd: S,
         targets: &Targets,
-        eyes: &[Eye; BLOCK],
+        eyes: &[Eye; PARTY],
         rays: &mut Rays,
     ) -> Scanned {
-        let (mut ends, mut doubts) = ([0; BLOCK], S::mask32s::splat(simd, false));
+        let (mut ends, mut doubts) = ([0; PARTY], S::mask32s::splat(simd, false));
         let (leaves, mut writer) = (&targets.leaves[..], rays.writer(self.visits.len * BLOCK));
         for &visit in self.visits.iter() {
-            let (number, leaf) = ((visit >> EYE_SHIFT) as usize % BLOCK, visit % (1 << EYE_SHIFT));
+            let (number, leaf) = ((visit >> EYE_SHIFT) as usize % PARTY, visit % (1 << EYE_SHIFT));
             doubts |= eyes[number].take(simd, &leaves[leaf as usize], &mut writer);
             ends[number] = writer.len;
         }

@@ -5,7 +5,6 @@ use tickproof_spec::{Id, Rules};
 use super::lists::{END, Lists, Record};
 use super::memory::remember;
 use super::pass::Frame;
-
 use super::sort::sort_into;
 use crate::buffer::Buffer;
 use crate::lanes::*;
@@ -30,10 +29,31 @@ pub(super) struct Settler {
 }
 
 impl Settler {
-    /// The targets that an observer saw in the last pass and that have not been removed since.
+    /// The targets that an observer saw in the last pass and that have not been removed since,
+    /// padded with [`END`] to whole blocks so that loops over them are mostly of one length.
     #[inline(always)]
-    pub(super) fn held<'a>(&'a mut self, frame: &Frame<'a>, slot: usize) -> &'a [Id] {
-        held(frame, frame.record(slot), &mut self.held)
+    pub(super) fn held_blocks<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        last: Record,
+    ) -> &[[Id; BLOCK]] {
+        if frame.targets.removed.is_empty() {
+            let (seen, count) = (last.seen_and_beyond(), last.seen().len());
+            let room = self.held.emptied_room(count);
+            for block in 0..=count / BLOCK {
+                for at in vectors(simd, BLOCK) {
+                    let (at, end) = (block * BLOCK + at, S::u32s::splat(simd, END));
+                    let used = first_lanes(simd, count.saturating_sub(at));
+                    put(used.select(words(simd, seen, at.min(count)), end), room, at);
+                }
+            }
+            self.held.len = count;
+        } else {
+            held(frame, last, &mut self.held);
+            self.held.room(0).fill(END);
+        }
+        &self.held.data.as_chunks().0[..=self.held.len / BLOCK]
     }
 
     /// Appends an observer's `seen`, `in_area` and `partial`.
@@ -138,7 +158,8 @@ pub(super) fn write_changes<S: Simd>(
     );
     (lists.gained.len, lists.lost.len) = (gained + gains, lost + losses);
     if memory >= 0.0 {
-        remember(frame, last.memories(), f64::from(memory), (gained, lost), lists);
+        lists.entries.data[entry].oldest =
+            remember(frame, last, f64::from(memory), (gained, lost), lists);
     }
     lists.close_entry(entry);
 }

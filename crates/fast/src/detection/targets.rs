@@ -10,7 +10,7 @@ use crate::Backend;
 use crate::column::{Points, bytes, set_or_push};
 use crate::lanes::*;
 use crate::roster::Roster;
-use crate::tree::{Bounds, Link, Node};
+use crate::tree::{Bounds, Cut, Cutter, Link, Node};
 
 #[derive(Debug, Default)]
 pub(crate) struct Targets {
@@ -163,6 +163,12 @@ impl Targets {
             self.level.truncate(parents);
             first = next_first;
         }
+    }
+
+    /// Cuts the tree down to the part within some bounds.
+    #[inline(always)]
+    pub(super) fn cut<S: Simd>(&self, simd: S, cutter: &mut Cutter, bounds: Bounds, cut: &mut Cut) {
+        cutter.cut(simd, self.root(), |link| &self.nodes[link.index()], bounds, cut);
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
-//! Takes a group of observers through a pass, stage by stage.
+//! Takes a party of observers through a pass, stage by stage.
 //!
-//! Neighbours see much the same targets, so the tree is cut once for the group. Each stage is done
-//! for the whole group before the next, so that its loops never wait on the stage before.
+//! Neighbours see much the same targets, so the tree is cut once for the party. Each stage is done
+//! for the whole party before the next, so that its loops never wait on the stage before.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -14,12 +14,13 @@ use super::observers::{Cone, Optics, SQUARE_ERROR};
 use super::pass::Frame;
 use super::refine;
 use super::report::StageTimes;
-use super::scan::{Eye, Scanned, Scanner};
+use super::scan::{Eye, PARTY, Scanned, Scanner};
 use super::settle::{self, Findings, Settler};
+use super::shortlist::Sieve;
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::{FANS, Rays, Tracer, Viewer};
-use crate::tree::{Bounds, Cut, Cutter, Link};
+use crate::tree::{Bounds, Cut, Cutter};
 
 /// Observers wait for the later stages until they have this many leaves of targets to look at.
 const ENOUGH_LEAVES: usize = 1024;
@@ -27,8 +28,11 @@ const ENOUGH_LEAVES: usize = 1024;
 /// One thread's room to work in.
 #[derive(Debug)]
 pub(super) struct Worker {
-    eyes: [Eye; BLOCK],
-    looks: [Look; BLOCK],
+    sieve: Sieve,
+    /// The slots of the observers to visit next.
+    enlisted: Buffer<u32>,
+    eyes: [Eye; PARTY],
+    looks: [Look; PARTY],
     cutter: Cutter,
     near_targets: Cut,
     scanner: Scanner,
@@ -49,7 +53,6 @@ pub(super) struct Worker {
 #[derive(Clone, Debug, Default)]
 struct Look {
     checks: bool,
-
     rays: Range<usize>,
     in_area: Range<usize>,
     /// Where its `found` ids start, and how many there are.
@@ -70,9 +73,12 @@ impl Default for Worker {
             maybe_close: 0.0,
         };
         let (looks, cutter, near_targets, scanner, tracer, settler) = Default::default();
-        let (rays, fans, found, in_area, clock, times) = Default::default();
+        let (rays, fans, in_area, clock, times) = Default::default();
+        let found = Buffer::with_room(ENOUGH_LEAVES * BLOCK);
         Self {
-            eyes: [eye; BLOCK],
+            sieve: Sieve::default(),
+            enlisted: Buffer::default(),
+            eyes: [eye; PARTY],
             looks,
             cutter,
             near_targets,
@@ -90,7 +96,7 @@ impl Default for Worker {
 }
 
 impl Worker {
-    /// Gets ready for observers that are not neighbours, whose searches start at the root.
+    /// Gets ready for a pass.
     #[inline(always)]
     pub(super) fn begin<S: Simd>(&mut self, simd: S, frame: &Frame) {
         self.times = StageTimes::default();
@@ -98,28 +104,48 @@ impl Worker {
         self.near_targets.copy_node(simd, frame.targets.root());
     }
 
-    /// Writes the lists of up to sixteen observers.
     #[inline(always)]
-    pub(super) fn run<S: Simd>(
-        &mut self,
-        simd: S,
-        frame: &Frame,
-        slots: &[u32],
-        are_neighbours: bool,
-        lists: &mut Lists,
-    ) {
-        let all_round = frame.tracks_area || frame.looks_all_round;
+    pub(super) fn enlist(&mut self, slots: &[u32]) {
+        self.enlisted.extend(slots);
+    }
+
+    /// Enlists the members of some groups that may have something to report.
+    #[inline(always)]
+    pub(super) fn enlist_groups<S: Simd>(&mut self, simd: S, frame: &Frame, groups: Range<usize>) {
+        let (observers, all) = (frame.observers, frame.observers.clusters.groups());
+        for (number, group) in all[groups].iter().enumerate() {
+            if number < PARTY / BLOCK {
+                observers.prefetch(group.slots());
+            }
+            self.sieve.sift(simd, frame, group, &mut self.enlisted);
+        }
+    }
+
+    /// Writes the lists of the enlisted observers.
+    #[inline(always)]
+    pub(super) fn run_enlisted<S: Simd>(&mut self, simd: S, frame: &Frame, lists: &mut Lists) {
+        let enlisted = std::mem::take(&mut self.enlisted);
+        let mut parties = enlisted.chunks(PARTY).peekable();
+        while let Some(party) = parties.next() {
+            frame.observers.prefetch(parties.peek().copied().unwrap_or_default());
+            self.run(simd, frame, party, lists);
+        }
+        self.enlisted = Buffer { len: 0, ..enlisted };
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, frame: &Frame, slots: &[u32], lists: &mut Lists) {
+        let all_round = frame.scans_all_round();
         self.gather(frame, slots, all_round);
         let scans = |look: &Look| look.checks || frame.tracks_area;
-        if are_neighbours {
+        if frame.targets.nodes.len() > 1 {
             let scanning =
                 self.eyes[..slots.len()].iter().zip(&self.looks).filter(|(_, look)| scans(look));
             let reach = scanning.fold(Bounds::EMPTY, |all, (eye, _)| all.union(eye.bounds()));
-            let children = |link: Link| &frame.targets.nodes[link.index()];
-            self.cutter.cut(simd, frame.targets.root(), children, reach, &mut self.near_targets);
+            frame.targets.cut(simd, &mut self.cutter, reach, &mut self.near_targets);
         }
 
-        let mut last = [frame.last_lists[0].record(0); BLOCK];
+        let mut last = [frame.last_lists[0].record(0); PARTY];
         for (last, &slot) in last.iter_mut().zip(slots) {
             *last = frame.record(slot as usize);
             last.prefetch();
@@ -141,11 +167,11 @@ impl Worker {
                 batch.end += 1;
             }
             let scanned = self.scan(simd, frame);
-            self.divide(simd, frame, &scanned, batch.clone(), all_round);
+            let with_news = apart!(simd, self.divide(simd, frame, &scanned, &last, batch.clone()));
             lap(&mut self.clock, &mut self.times.broad_phase);
-            apart!(simd, self.trace(simd, frame, batch.clone(), are_neighbours));
+            apart!(simd, self.trace(simd, frame, batch.clone()));
             lap(&mut self.clock, &mut self.times.rays);
-            apart!(simd, self.write(simd, frame, &last, batch.clone(), lists));
+            apart!(simd, self.write(simd, frame, &last, with_news, lists));
             lap(&mut self.clock, &mut self.times.lists);
         }
     }
@@ -156,7 +182,7 @@ impl Worker {
         self.gather(frame, &[slot as u32], true);
         self.scanner.plan(simd, frame.targets, &self.near_targets, &self.eyes[0], 0);
         self.scan(simd, frame);
-        self.keep_in_area(simd, frame, 0, 0..self.rays.len).len()
+        self.keep_in_area(simd, frame, 0, frame.record(slot), 0..self.rays.len).len()
     }
 
     /// Slots are scattered, so the first two loops are kept short: their cache misses overlap.
@@ -186,24 +212,25 @@ impl Worker {
         apart!(simd, self.scanner.run(simd, frame.targets, &self.eyes, &mut self.rays))
     }
 
-    /// Gives each observer its rays, deciding whatever the scan could not.
+    /// Gives each observer its rays, deciding whatever the scan could not, and gives a bit for
+    /// each one that needs lists.
     #[inline(always)]
     fn divide<S: Simd>(
         &mut self,
         simd: S,
         frame: &Frame,
         scanned: &Scanned,
+        last: &[Record; PARTY],
         batch: Range<usize>,
-        all_round: bool,
-    ) {
-        let mut start = 0;
+    ) -> u64 {
+        let (mut start, mut with_news, all_round) = (0, 0, frame.scans_all_round());
         self.in_area.len = 0;
         for number in batch {
             let mut rays = start..scanned.ends[number].max(start);
             start = rays.end;
             let (doubt, first_in_area) = (scanned.has_doubts, self.in_area.len);
             if doubt || !self.eyes[number].optics.is_plain {
-                rays = self.keep_in_area(simd, frame, number, rays);
+                rays = self.keep_in_area(simd, frame, number, last[number], rays);
             }
             let (eye, checks) = (&self.eyes[number], self.looks[number].checks);
             if frame.tracks_area || frame.rules == Rules::Classic {
@@ -230,7 +257,11 @@ impl Worker {
             }
             let look = &mut self.looks[number];
             (look.rays, look.in_area) = (rays, first_in_area..self.in_area.len);
+            let has_news =
+                !look.rays.is_empty() | !look.in_area.is_empty() | last[number].carries_on();
+            with_news |= u64::from(has_news) << number;
         }
+        with_news
     }
 
     #[inline(always)]
@@ -239,23 +270,15 @@ impl Worker {
         simd: S,
         frame: &Frame,
         number: usize,
+        last: Record,
         rays: Range<usize>,
     ) -> Range<usize> {
-        apart!(simd, {
-            let eye = &self.eyes[number];
-            let held = self.settler.held(frame, eye.slot as usize);
-            refine::keep_in_area(simd, frame.observers, eye, held, &mut self.rays, rays)
-        })
+        let (eye, held) = (&self.eyes[number], self.settler.held_blocks(simd, frame, last));
+        refine::keep_in_area(simd, frame.observers, eye, held, &mut self.rays, rays)
     }
 
     #[inline(always)]
-    fn trace<S: Simd>(
-        &mut self,
-        simd: S,
-        frame: &Frame,
-        batch: Range<usize>,
-        are_neighbours: bool,
-    ) {
+    fn trace<S: Simd>(&mut self, simd: S, frame: &Frame, batch: Range<usize>) {
         self.fans.len = 0;
         for number in batch {
             let look = &mut self.looks[number];
@@ -278,7 +301,7 @@ impl Worker {
         {
             self.tracer.clear();
             for &[first, count, number] in fans {
-                let eye = &self.eyes[number as usize % BLOCK];
+                let eye = &self.eyes[number as usize % PARTY];
                 let viewer = Viewer {
                     id: eye.optics.id,
                     eye: eye.position,
@@ -286,7 +309,7 @@ impl Worker {
                 };
                 self.tracer.add(simd, viewer, &self.rays, first as usize, count as usize);
             }
-            self.tracer.trace(simd, frame.obstacles, &self.rays, are_neighbours);
+            self.tracer.trace(simd, frame.obstacles, &self.rays);
             for ((first, clear, tests), &[.., number]) in self.tracer.results().zip(fans) {
                 for at in vectors(simd, BLOCK) {
                     let keep = S::mask32s::from_bitmask(
@@ -296,7 +319,7 @@ impl Worker {
                     put(words(simd, &self.rays.ids, first + at).compress(keep), found, len);
                     len += count::<S>(keep);
                 }
-                let look = &mut self.looks[number as usize % BLOCK];
+                let look = &mut self.looks[number as usize % PARTY];
                 let count = look.found.1 + clear.count_ones() as usize;
                 (look.found, look.tests) = ((len - count, count), look.tests + tests);
             }
@@ -308,22 +331,14 @@ impl Worker {
         &mut self,
         simd: S,
         frame: &Frame,
-        last: &[Record; BLOCK],
-        batch: Range<usize>,
+        last: &[Record; PARTY],
+        with_news: u64,
         lists: &mut Lists,
     ) {
-        let mut with_news = 0;
-        for number in batch {
-            let look = &self.looks[number % BLOCK];
-            let has_news = !look.rays.is_empty()
-                | !look.in_area.is_empty()
-                | last[number % BLOCK].carries_on();
-            with_news |= u64::from(has_news) << number;
-        }
         self.in_area.room(0);
         let first_entry = lists.entries.len;
         for number in Bits(with_news) {
-            let (eye, look) = (&self.eyes[number % BLOCK], &self.looks[number % BLOCK]);
+            let (eye, look) = (&self.eyes[number % PARTY], &self.looks[number % PARTY]);
             let findings = Findings {
                 checks: look.checks,
                 found: (&self.found.data[look.found.0..], look.found.1),
@@ -333,8 +348,8 @@ impl Worker {
             lists.open_entry(eye.slot, look.rays.len() as u32, look.tests);
         }
         for (number, entry) in Bits(with_news).zip(first_entry..) {
-            let memory = self.eyes[number % BLOCK].optics.memory;
-            settle::write_changes(simd, frame, last[number % BLOCK], memory, entry, lists);
+            let memory = self.eyes[number % PARTY].optics.memory;
+            settle::write_changes(simd, frame, last[number % PARTY], memory, entry, lists);
         }
     }
 

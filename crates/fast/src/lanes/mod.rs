@@ -149,8 +149,6 @@ pub(crate) struct Filtered {
 }
 
 impl Filtered {
-    pub(crate) const NO: Self = Self { sure: 0, maybe: 0 };
-
     #[inline(always)]
     pub(crate) fn new<S: Simd>(sure: S::mask32s, maybe: S::mask32s) -> Self {
         Self { sure: sure.to_bitmask(), maybe: maybe.to_bitmask() }

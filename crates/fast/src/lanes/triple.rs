@@ -24,6 +24,16 @@ impl<S: Simd> Triple<S> {
         Self { x: floats(simd, x, at), y: floats(simd, y, at), z: floats(simd, z, at) }
     }
 
+    /// The point at `index` in every lane.
+    #[inline(always)]
+    pub(crate) fn broadcast<const N: usize>(
+        simd: S,
+        [x, y, z]: &[[f32; N]; 3],
+        index: usize,
+    ) -> Self {
+        Self::splat(simd, Vec3::new(x[index % N], y[index % N], z[index % N]))
+    }
+
     #[inline(always)]
     pub(crate) fn put(self, [x, y, z]: &mut [impl AsMut<[f32]>; 3], at: usize) {
         put(self.x, x.as_mut(), at);
@@ -123,6 +133,12 @@ impl<S: Simd> Triple<S> {
     #[inline(always)]
     pub(crate) fn largest(self) -> S::f32s {
         self.x.max(self.y).max(self.z)
+    }
+
+    /// Negative in the lanes where some axis has its sign bit set.
+    #[inline(always)]
+    pub(crate) fn signs(self) -> S::i32s {
+        (self.x.to_bits() | self.y.to_bits() | self.z.to_bits()).bitcast()
     }
 
     /// The lanes where no axis exceeds `other`'s.

@@ -17,7 +17,8 @@ pub(super) struct Cuboid {
     center: Vec3,
     half: Vec3,
     axes: [Vec3; 3],
-    /// How far the triangles, whose corners are rounded, can stray from the ideal faces.
+    /// How far the triangles, whose corners are rounded, can stray from the ideal faces, and the
+    /// part of a test's error that the box's own size accounts for.
     slack: f32,
     /// The highest corner's z.
     top: f32,
@@ -36,12 +37,17 @@ impl Cuboid {
                 stray = stray.max((actual - f64::from(ideal)).abs());
             }
         }
+        let bounds = Bounds::of(corners);
+        let extent = (Vec3::from(bounds.max) - center).max(center - Vec3::from(bounds.min));
         Self {
             center,
             half,
             axes: axes.map(|axis| axis.as_vec3()),
-            slack: 6.0 * stray as f32 + 32.0 * ROUNDING * half.element_sum() + MIN_MAGNITUDE,
-            top: Bounds::of(corners).max.z,
+            slack: 6.0 * stray as f32
+                + 32.0 * ROUNDING * half.element_sum()
+                + 2.0 * ERROR * extent.element_sum()
+                + MIN_MAGNITUDE,
+            top: bounds.max.z,
             corners,
             rotation,
         }
@@ -55,29 +61,23 @@ impl Cuboid {
         Bounds::of(self.corners)
     }
 
-    /// The middle, from an eye and in the box's own axes, and a margin: the real surface lies
-    /// between the box grown by that and the box shrunk by that.
-    #[inline(always)]
-    fn seen_from<S: Simd>(&self, simd: S, eye: Vec3, longest: f32) -> (Triple<S>, Triple<S>) {
-        let apart = Triple::splat(simd, self.center) - Triple::splat(simd, eye);
-        let margin = (apart.abs().sum() + 3.0 * longest).mul_add(ERROR, self.slack);
-        (apart.along(simd, &self.axes), Triple { x: margin, y: margin, z: margin })
-    }
-
-    /// Which rays from `eye` it blocks. `longest` bounds each of their coordinates, and each one's
-    /// lower end is at height `low`.
+    /// Which rays from `eye` it blocks. The answer holds only for those that meet its bounds.
+    /// `low` gives the heights of their lower ends.
     #[inline(always)]
     pub(super) fn test<S: Simd>(
         &self,
         simd: S,
         eye: Vec3,
-        longest: f32,
         rays: Triple<S>,
-        low: S::f32s,
+        low: impl FnOnce() -> S::f32s,
     ) -> Filtered {
-        let (middle, margin) = self.seen_from(simd, eye, longest);
-        let (inverse, size) = invert(simd, rays.along(simd, &self.axes));
-        let through_middle = middle * inverse;
+        let apart = Triple::splat(simd, self.center) - Triple::splat(simd, eye);
+        let rays = rays.along(simd, &self.axes);
+        let (inverse, size) = invert(simd, rays);
+        let through_middle = apart.along(simd, &self.axes) * inverse;
+        // The real surface lies between the box grown by this and the box shrunk by this.
+        let margin = rays.abs().sum().mul_add(4.0 * ERROR, self.slack);
+        let margin = Triple { x: margin, y: margin, z: margin };
         let outer = Triple::splat(simd, self.half) + margin;
         let inner = Triple::splat(simd, self.half) - margin;
         let enters = (-outer).mul_add(size, through_middle).largest();
@@ -85,11 +85,18 @@ impl Cuboid {
         let enters_core = (-inner).mul_add(size, through_middle).largest();
         let leaves_core = inner.mul_add(size, through_middle).smallest();
 
-        let touches = enters.max(0.0).simd_le(leaves.min(1.0)) & low.simd_lt(self.top);
+        let touches = enters.max(0.0).simd_le(leaves.min(1.0));
+        let pierces = enters_core.simd_lt(leaves_core.min(1.0)) & enters.simd_gt(0.0);
+        let usual = Filtered::new::<S>(pierces, touches);
+        if usual.sure == usual.maybe {
+            return usual;
+        }
         let stays_inside = enters_core.simd_lt(0.0) & leaves_core.simd_gt(1.0);
-        let pierces = enters_core.max(0.0).simd_lt(leaves_core.min(1.0));
-        let has_end_outside = enters.simd_gt(0.0) | leaves.simd_lt(1.0);
-        Filtered::new::<S>(pierces & has_end_outside, touches & !stays_inside)
+        let leaves_from_inside = enters_core.max(0.0).simd_lt(leaves_core) & leaves.simd_lt(1.0);
+        Filtered::new::<S>(
+            pierces | leaves_from_inside,
+            touches & !stays_inside & low().simd_lt(self.top),
+        )
     }
 
     /// Calls `visit` with each triangle that blocks the segment within a window of its length,

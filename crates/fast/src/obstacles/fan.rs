@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3A};
 use tickproof_math::triangle;
 use tickproof_spec::{Id, Layers};
 
+use super::cuboid::Cuboid;
 use super::mesh::{Facing, Leaf, MeshTree};
 use super::{Form, Part, Rays, round};
 use crate::lanes::*;
@@ -114,7 +115,7 @@ impl Fan {
     pub(super) fn meet_boxes<S: Simd>(&self, simd: S, boxes: Relative<S>, rays: u32) -> S::u32s {
         let mut met = S::u32s::splat(simd, 0);
         for ray in Bits(rays.into()) {
-            let inverse = broadcast(simd, &self.inverse, ray);
+            let inverse = Triple::broadcast(simd, &self.inverse, ray);
             let span = boxes.span(inverse, inverse.abs(), whole(simd));
             met = meets::<S>(span).select(met | (1 << ray), met);
         }
@@ -131,30 +132,82 @@ impl Fan {
         rays: &Rays,
         asked: u32,
     ) -> u32 {
-        let eye = self.viewer.eye;
-        if let Form::Mesh(mesh) = &part.form {
-            let blocked = self.blocked_by_leaf(simd, mesh, &mesh.leaves[link.index()], rays, asked);
-            return blocked & self.strangers(simd, part, rays);
+        match &part.form {
+            Form::Mesh(mesh) => {
+                let leaf = &mesh.leaves[link.index()];
+                self.blocked_by_leaf(simd, mesh, leaf, rays, asked)
+                    & self.strangers(simd, part.id, rays)
+            }
+            Form::Cuboid(cuboid) => self.blocked_by_cuboid(simd, part.id, cuboid, rays, asked),
+            Form::Round(capsule) => self.blocked_by_solid(
+                simd,
+                rays,
+                asked & self.strangers(simd, part.id, rays),
+                #[inline(always)]
+                |direction, _| round::test(simd, capsule, self.viewer.eye, self.longest, direction),
+                |from, to| capsule.blocks(from, to),
+            ),
+            Form::Vacant => 0,
         }
-        let (asked, mut blocked) = (u64::from(asked & self.strangers(simd, part, rays)), 0);
+    }
+
+    /// Every ray, or none if the obstacle is the viewer's own or on a layer that it sees through.
+    #[inline(always)]
+    pub(super) fn heeds(&self, part: &Part) -> u32 {
+        let heeds = (part.id != self.viewer.id) & part.layers.intersects(self.viewer.blocked_by);
+        u32::from(heeds).wrapping_neg()
+    }
+
+    /// The `asked` rays must meet the cuboid's bounds.
+    #[inline(always)]
+    pub(super) fn blocked_by_cuboid<S: Simd>(
+        &self,
+        simd: S,
+        id: Id,
+        cuboid: &Cuboid,
+        rays: &Rays,
+        asked: u32,
+    ) -> u32 {
+        let eye = self.viewer.eye;
+        self.blocked_by_solid(
+            simd,
+            rays,
+            asked & self.strangers(simd, id, rays),
+            #[inline(always)]
+            |direction, at| {
+                cuboid.test(
+                    simd,
+                    eye,
+                    direction,
+                    #[inline(always)]
+                    || floats(simd, &rays.ends[2], self.first + at).min(eye.z),
+                )
+            },
+            |from, to| cuboid.blocks(from, to),
+        )
+    }
+
+    /// `filter` gets a vector of directions and its first ray's number.
+    #[inline(always)]
+    fn blocked_by_solid<S: Simd>(
+        &self,
+        simd: S,
+        rays: &Rays,
+        asked: u32,
+        filter: impl Fn(Triple<S>, usize) -> Filtered,
+        blocks: impl Fn(Vec3, Vec3) -> bool,
+    ) -> u32 {
+        let mut blocked = 0;
         for at in vectors(simd, BLOCK) {
-            let asked = asked >> at & low_bits(width::<S>());
+            let asked = u64::from(asked) >> at & low_bits(width::<S>());
             if width::<S>() < BLOCK && asked == 0 {
                 continue;
             }
-            let direction = Triple::load(simd, &self.direction, at);
-            let filtered = match &part.form {
-                Form::Cuboid(cuboid) => {
-                    let low = floats(simd, &rays.ends[2], self.first + at).min(eye.z);
-                    cuboid.test(simd, eye, self.longest, direction, low)
-                }
-                Form::Round(capsule) => round::test(simd, capsule, eye, self.longest, direction),
-                Form::Mesh(_) | Form::Vacant => Filtered::NO,
-            };
+            let filtered = filter(Triple::load(simd, &self.direction, at), at);
             blocked |= filtered.decide(
                 asked,
                 #[inline(always)]
-                |lane| self.solid_blocks(part, rays, at + lane),
+                |lane| self.precisely(rays, at + lane, &blocks),
             ) << at;
         }
         blocked as u32
@@ -197,7 +250,7 @@ impl Fan {
                     simd,
                     leaf,
                     at,
-                    broadcast(simd, &self.direction, ray),
+                    Triple::broadcast(simd, &self.direction, ray),
                     from.z.min(to.z),
                 );
                 let precise =
@@ -239,7 +292,7 @@ impl Fan {
             }
         }
         for ray in Bits(open.into()) {
-            let (surely, possibly) = facing.test(broadcast(simd, &self.direction, ray));
+            let (surely, possibly) = facing.test(Triple::broadcast(simd, &self.direction, ray));
             (sure, maybe) = (
                 sure | u64::from(surely.any_true()) << ray,
                 maybe | u64::from(possibly.any_true()) << ray,
@@ -250,22 +303,17 @@ impl Fan {
 
     #[cold]
     #[inline(never)]
-    fn solid_blocks(&self, part: &Part, rays: &Rays, ray: usize) -> bool {
-        let (from, to) = (self.viewer.eye, rays.end(self.first + ray));
-        match &part.form {
-            Form::Cuboid(cuboid) => cuboid.blocks(from, to),
-            Form::Round(capsule) => capsule.blocks(from, to),
-            Form::Mesh(_) | Form::Vacant => false,
-        }
+    fn precisely(&self, rays: &Rays, ray: usize, blocks: &dyn Fn(Vec3, Vec3) -> bool) -> bool {
+        blocks(self.viewer.eye, rays.end(self.first + ray))
     }
 
     /// The rays that do not end at the obstacle's own entity.
     #[inline(always)]
-    fn strangers<S: Simd>(&self, simd: S, part: &Part, rays: &Rays) -> u32 {
+    fn strangers<S: Simd>(&self, simd: S, obstacle: Id, rays: &Rays) -> u32 {
         let mut strangers = 0;
         for at in vectors(simd, BLOCK) {
             strangers |=
-                words(simd, &rays.ids, self.first + at).simd_ne(part.id).to_bitmask() << at;
+                words(simd, &rays.ids, self.first + at).simd_ne(obstacle).to_bitmask() << at;
         }
         strangers as u32
     }
@@ -280,9 +328,4 @@ fn blocks(mesh: &MeshTree, leaf: &Leaf, lane: usize, from: Vec3, to: Vec3) -> bo
 #[inline(always)]
 fn whole<S: Simd>(simd: S) -> [S::f32s; 2] {
     [splat(simd, 0.0), splat(simd, 1.0)]
-}
-
-#[inline(always)]
-fn broadcast<S: Simd>(simd: S, [x, y, z]: &[[f32; BLOCK]; 3], ray: usize) -> Triple<S> {
-    Triple::splat(simd, Vec3::new(x[ray % BLOCK], y[ray % BLOCK], z[ray % BLOCK]))
 }

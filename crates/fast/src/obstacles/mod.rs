@@ -33,6 +33,9 @@ const SETTLED: u32 = u32::MAX;
 const LOOSE: u32 = u32::MAX - 1;
 const TOP: u32 = u32::MAX - 2;
 
+/// The item of a link to a cuboid, which no mesh has so many leaves as to use.
+const CUBOID: u32 = 1 << 30;
+
 /// Laid out so that a test reads only its first two cache lines.
 #[derive(Debug)]
 #[repr(C, align(64))]
@@ -269,7 +272,7 @@ impl Form {
     fn root(&self, slot: u32) -> (Bounds, Link) {
         let whole = Link::to_leaf(slot, 0);
         match self {
-            Self::Cuboid(cuboid) => (cuboid.bounds(), whole),
+            Self::Cuboid(cuboid) => (cuboid.bounds(), Link { item: CUBOID, ..whole }),
             Self::Round(capsule) => (round::bounds(capsule), whole),
             Self::Mesh(mesh) => mesh.root,
             Self::Vacant => (Bounds::EMPTY, whole),

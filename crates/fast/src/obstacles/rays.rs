@@ -45,6 +45,14 @@ impl Rays {
         }
     }
 
+    /// Appends the lanes in `keep`, for which there must be room.
+    #[inline(always)]
+    pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {
+        put(ids.compress(keep), &mut self.ids, self.len);
+        ends.compress(keep).put(&mut self.ends, self.len);
+        self.len += count::<S>(keep);
+    }
+
     #[inline(always)]
     pub(crate) fn push(&mut self, end: Vec3, id: Id) {
         for axis in 0..3 {

@@ -1,6 +1,6 @@
 //! Which rays of a batch of fans are blocked.
 //!
-//! The fans are neighbours, so one cut of the obstacles serves them all. Then come three flat
+//! The fans are mostly neighbours, so one cut of the obstacles serves them all. Then come three flat
 //! loops: every box of the cut against the fans' bounds, each pair that overlaps against the
 //! fan's rays, and each pair with a ray left against the obstacle itself. No step of a loop waits
 //! for the one before, which matters more than the count of operations does.
@@ -8,14 +8,17 @@
 use glam::{Vec3, Vec3A};
 
 use super::fan::{Fan, Viewer};
-use super::{Obstacles, Rays};
+use super::{CUBOID, Form, Obstacles, Part, Rays};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::prefetch::prefetch;
 use crate::tree::{Bounds, Cut, Cutter, Link, Node};
 
 /// The most fans in a batch. They fit the L1 cache together.
-pub(crate) const FANS: usize = 48;
+pub(crate) const FANS: usize = 64;
+
+/// Fans that cover less than this share of their common bounds are too far apart to repay a cut.
+const SCATTERED: f32 = 0.125;
 
 /// How many tasks are taken off the stack together, so that they overlap in the CPU.
 const TOGETHER: usize = 32;
@@ -28,7 +31,9 @@ pub(crate) struct Tracer {
     extents: Extents,
     cutter: Cutter,
     cut: Cut,
-    /// A box of the cut × 256 + a fan.
+    /// The least and the greatest corners of the cut's boxes.
+    corners: [[[f32; Cut::MOST]; 3]; 2],
+    /// A box of the cut × 256 + a fan, and once they are known, the rays that meet it × 2¹⁶.
     pairs: Buffer<u32>,
     tasks: Buffer<Task>,
 }
@@ -44,9 +49,12 @@ struct Extents([[[f32; (FANS + 1) * BLOCK]; 3]; 2]);
 
 impl Default for Tracer {
     fn default() -> Self {
-        let (cutter, cut, pairs, tasks) = Default::default();
+        let (cutter, cut) = Default::default();
+        let (pairs, tasks) =
+            (Buffer::with_room(Cut::MOST * FANS), Buffer::with_room(Cut::MOST * FANS));
         let extents = Extents([[[0.0; _]; 3]; 2]);
-        Self { fans: [Fan::EMPTY; FANS], len: 0, extents, cutter, cut, pairs, tasks }
+        let corners = [[[0.0; _]; 3]; 2];
+        Self { fans: [Fan::EMPTY; FANS], len: 0, extents, cutter, cut, corners, pairs, tasks }
     }
 }
 
@@ -77,34 +85,30 @@ impl Tracer {
         self.fans[..self.len].iter().map(|fan| (fan.first, fan.clear, fan.tests))
     }
 
-    /// Traces the fans. Unless they `are_neighbours`, each one starts from the root.
+    /// Finds which of the fans' rays are clear.
     #[inline(always)]
-    pub(crate) fn trace<S: Simd>(
-        &mut self,
-        simd: S,
-        world: &Obstacles,
-        rays: &Rays,
-        are_neighbours: bool,
-    ) {
-        let bounds = self.measure(simd);
-        self.tasks.len = 0;
-        if are_neighbours {
+    pub(crate) fn trace<S: Simd>(&mut self, simd: S, world: &Obstacles, rays: &Rays) {
+        let (bounds, covered) = self.measure(simd);
+        if covered < SCATTERED * bounds.area() {
+            self.tasks.len = 0;
+            for (fan, number) in self.fans[..self.len].iter().zip(0..) {
+                self.tasks.push([Obstacles::ROOT.item, Obstacles::ROOT.owner, number, fan.clear]);
+            }
+        } else {
             self.cutter.cut(simd, world.root(), |link| world.children(link), bounds, &mut self.cut);
             let owners = self.cut.boxes.owner[..self.cut.len].iter();
             owners.filter_map(|&owner| world.parts.get(owner as usize)).for_each(prefetch::<2>);
             self.pair_up(simd);
             self.meet_pairs(simd);
-        } else {
-            for (fan, number) in self.fans[..self.len].iter().zip(0..) {
-                self.tasks.push([Obstacles::ROOT.item, Obstacles::ROOT.owner, number, fan.clear]);
-            }
+            apart!(simd, self.test_cuboids(simd, world, rays));
         }
         apart!(simd, self.run_tasks(simd, world, rays));
     }
 
-    /// Folds each fan's extents into one lane, and gives the bounds of them all.
+    /// Folds each fan's extents into one lane, and gives the bounds of them all, and the sum of
+    /// their own bounds' areas.
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, simd: S) -> Bounds {
+    fn measure<S: Simd>(&mut self, simd: S) -> (Bounds, f32) {
         let [min, max] = &mut self.extents.0;
         let mut lanes = width::<S>();
         while lanes > 1 {
@@ -129,14 +133,15 @@ impl Tracer {
 
         let nothing =
             [Triple::splat(simd, Vec3::INFINITY), Triple::splat(simd, Vec3::NEG_INFINITY)];
-        let mut all = nothing;
+        let (mut all, mut covered) = (nothing, splat(simd, 0.0));
         for at in vectors(simd, self.len) {
             let used = first_lanes(simd, self.len - at);
             let least = Triple::load(simd, min, at).only_in(used, nothing[0]);
             let greatest = Triple::load(simd, max, at).only_in(used, nothing[1]);
             least.put(min, at);
             greatest.put(max, at);
-
+            let size = (greatest - least).max(Triple::splat(simd, Vec3::ZERO));
+            covered += size.x.mul_add(size.y, size.z * (size.x + size.y));
             all = [all[0].min(least), all[1].max(greatest)];
         }
         for (number, fan) in self.fans[..self.len].iter_mut().enumerate() {
@@ -144,23 +149,30 @@ impl Tracer {
                 [&*min, &*max].map(|[x, y, z]| Vec3A::new(x[number], y[number], z[number]));
             fan.set_bounds(least, greatest);
         }
-        Bounds::new(all[0].reduce_min(), all[1].reduce_max())
+        (Bounds::new(all[0].reduce_min(), all[1].reduce_max()), covered.reduce_sum())
     }
 
-    /// Rounding a box's ends cannot carry them past the f32 coordinates that they bound.
+    /// Rounding a box's ends cannot carry them past the f32 coordinates that they bound, and a
+    /// difference keeps its sign however it is rounded.
     #[inline(always)]
     fn pair_up<S: Simd>(&mut self, simd: S) {
-        let room = self.pairs.emptied_room(self.cut.len * FANS);
+        let (boxes, [least, greatest]) = (self.cut.len.min(Cut::MOST), &mut self.corners);
+        for at in vectors(simd, boxes) {
+            let middle = Triple::load(simd, &self.cut.boxes.middle, at);
+            let half = Triple::load(simd, &self.cut.boxes.half, at);
+            (middle - half).put(least, at);
+            (middle + half).put(greatest, at);
+        }
+        let room = self.pairs.emptied_room(boxes * FANS);
         let mut len = 0;
         for at in vectors(simd, self.len) {
             let [min, max] = &self.extents.0;
             let (min, max) = (Triple::load(simd, min, at), Triple::load(simd, max, at));
             let mut pairs = lane_numbers(simd) + at as u32;
-            for index in 0..self.cut.len {
-                let (middle, half) = self.cut.boxes.get(index);
-                let (middle, half) = (Triple::splat(simd, middle), Triple::splat(simd, half));
-                let gap = ((middle - half) - max).max(min - (middle + half)).largest();
-                let overlaps = gap.simd_le(0.0);
+            for index in 0..boxes {
+                let ahead = max - Triple::broadcast(simd, least, index);
+                let behind = Triple::broadcast(simd, greatest, index) - min;
+                let overlaps = (ahead.signs() | behind.signs()).simd_ge(0);
                 put(pairs.compress(overlaps), room, len);
                 len += count::<S>(overlaps);
                 pairs += 256;
@@ -171,14 +183,36 @@ impl Tracer {
 
     #[inline(always)]
     fn meet_pairs<S: Simd>(&mut self, simd: S) {
-        let room = self.tasks.emptied_room(self.pairs.len);
-        let mut len = 0;
-        for &pair in self.pairs.iter() {
-            let (index, number) = (pair as usize / 256, pair % 256);
-            let (fan, (middle, half)) = (&self.fans[number as usize], self.cut.boxes.get(index));
+        let (pairs, mut met) = (&mut self.pairs.data[..self.pairs.len], 0);
+        for place in 0..pairs.len() {
+            let pair = pairs[place];
+            let (fan, (middle, half)) =
+                (&self.fans[pair as usize % FANS], self.cut.boxes.get(pair as usize / 256 % 256));
             let rays = fan.meet_box(simd, middle, half) & fan.clear;
-            room[len] = [self.cut.boxes.item[index], self.cut.boxes.owner[index], number, rays];
-            len += usize::from(rays != 0);
+            pairs[met] = rays << 16 | pair;
+            met += usize::from(rays != 0);
+        }
+        self.pairs.len = met;
+    }
+
+    /// Tests the pairs whose box is a cuboid's, which needs no stack, and makes tasks of the rest.
+    #[inline(always)]
+    fn test_cuboids<S: Simd>(&mut self, simd: S, world: &Obstacles, rays: &Rays) {
+        let (parts, tasks, mut len) =
+            (&world.parts[..], self.tasks.emptied_room(self.pairs.len), 0);
+        for &pair in self.pairs.iter() {
+            let link = self.cut.boxes.link(pair as usize / 256 % 256);
+            if link.item == CUBOID
+                && let part @ Part { form: Form::Cuboid(cuboid), .. } = &parts[link.owner as usize]
+            {
+                let fan = &mut self.fans[pair as usize % FANS];
+                let asked = pair >> 16 & fan.clear & fan.heeds(part);
+                fan.tests += 1;
+                fan.clear &= !fan.blocked_by_cuboid(simd, part.id, cuboid, rays, asked);
+            } else {
+                tasks[len] = [link.item, link.owner, pair % 256, pair >> 16];
+                len += 1;
+            }
         }
         self.tasks.len = len;
     }
@@ -192,20 +226,17 @@ impl Tracer {
             let mut batch = [Task::default(); TOGETHER];
             let mut count = 0;
             for &[item, owner, number, asked] in &self.tasks[taken.clone()] {
-                let fan = &self.fans[number as usize];
+                let fan = &self.fans[number as usize % FANS];
                 world.prefetch(Link { item, owner });
-
-                let counts = parts.get(owner as usize).is_none_or(|part| {
-                    (part.id != fan.viewer.id) & part.layers.intersects(fan.viewer.blocked_by)
-                });
-                let asked = asked & fan.clear & u32::from(counts).wrapping_neg();
+                let heeded = parts.get(owner as usize).map_or(u32::MAX, |part| fan.heeds(part));
+                let asked = asked & fan.clear & heeded;
                 batch[count % TOGETHER] = [item, owner, number, asked];
                 count += usize::from(asked != 0);
             }
             self.tasks.len = taken.start;
 
             for &[item, owner, number, asked] in &batch[..count] {
-                let (link, fan) = (Link { item, owner }, &mut self.fans[number as usize]);
+                let (link, fan) = (Link { item, owner }, &mut self.fans[number as usize % FANS]);
                 fan.tests += 1;
                 if link.is_node() {
                     open(simd, world.children(link), (fan, number), asked, &mut self.tasks);

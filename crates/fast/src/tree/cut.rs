@@ -4,20 +4,20 @@ use super::{Bounds, Boxes, Link, Node};
 use crate::lanes::*;
 use crate::prefetch::prefetch;
 
-/// The most boxes in a cut, with a vector of spare room.
-const CUT: usize = 256 + BLOCK;
-
 /// Boxes that between them cover all of a tree within some bounds: its leaves there, or inner
 /// nodes in their place when the leaves are too many.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cut {
-    pub(crate) boxes: Boxes<CUT>,
+    pub(crate) boxes: Boxes<{ Cut::MOST + BLOCK }>,
     pub(crate) len: usize,
     /// Whether some of the boxes may be inner nodes.
     pub(crate) has_nodes: bool,
 }
 
 impl Cut {
+    /// The most boxes in any cut.
+    pub(crate) const MOST: usize = 256;
+
     /// Becomes the cut that is just one node's children.
     #[inline(always)]
     pub(crate) fn copy_node<S: Simd>(&mut self, simd: S, node: &Node) {
@@ -76,7 +76,7 @@ impl Cutter {
                 queue.append(simd, node, at, near & inner);
             }
             let fullest = queue.len.max(cut.len + queue.len - opened);
-            if opened == queue.len || fullest + 2 * BLOCK > CUT {
+            if opened == queue.len || fullest + BLOCK > Cut::MOST {
                 break;
             }
             node = children(queue.boxes.link(opened));
