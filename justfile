@@ -51,6 +51,7 @@ faults *words:
 
 # Mutate the reference and the shared predicates, and list the mutants that their tests miss
 mutants *options:
+    .ci/cargo-tool nextest --version
     .ci/cargo-tool mutants -p tickproof-reference -p tickproof-math --output target {{ options }}
 
 # Install the engines, then check and fuzz the ports in golden/ports, or the ones named
