@@ -13,7 +13,7 @@ lint:
 # Rewrite each golden case's `expect` and their hash from the reference, and the schemas from the types
 bless $TICKPROOF_BLESS="1":
     cargo test -p tickproof-golden --test golden blessed
-    hash=$(cargo run -q -p tickproof-cross -- --reference) && echo "$hash" > tests/cross/hash.txt
+    hash=$(cargo run -q -p tickproof-tests -- --reference) && echo "$hash" > tests/cross/hash.txt
 
 # Open the pages of `view` and `check --html` in headless Chromium; screenshots go to target/pictures
 pictures:

@@ -4,6 +4,7 @@
 //! The manner supplies what a case cannot say: which calls deliver them, on which backend and
 //! threads, and what else a game does in between. `docs/testing.md` has the whole picture.
 
+pub mod cross;
 mod finding;
 mod history;
 mod long_chase;

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use tickproof_conformance::{Case, Engine, Id, Rules};
 use tickproof_fast::chase::AgentState;
-use tickproof_tests::LongChase;
+
+use crate::LongChase;
 
 /// Enough for a pass to be shared among four threads.
 const GUARDS: Id = 600;

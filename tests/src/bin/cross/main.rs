@@ -6,10 +6,10 @@ mod flush;
 use std::env::consts::ARCH;
 use std::sync::{Arc, LazyLock};
 
-use cross_hash::{CASES, hash};
 use tickproof_conformance::Engine;
 use tickproof_fast::rayon::ThreadPoolBuilder;
 use tickproof_fast::{Backend, Threads};
+use tickproof_tests::cross::{CASES, hash};
 
 fn main() {
     LazyLock::force(&CASES);
