@@ -106,3 +106,20 @@ fn degenerate_means_no_area() {
     }
     assert!(degenerate > 100);
 }
+
+/// Powers of two change no rounding, so any difference is a term of the wrong degree.
+#[test]
+fn a_crossing_has_the_same_bits_at_any_scale() {
+    let (mut random, mut crossed) = (Random::new(11), 0);
+    for _ in 0..2000 {
+        let points = [(); 5].map(|()| random.point(4.0) * random.between(0.1, 1.0));
+        let crossing = |scale: f32| {
+            let [a, b, c, from, to] = points.map(|point| point * scale);
+            triangle::blocks([a, b, c], from, to).then(|| triangle::crossing([a, b, c], from, to))
+        };
+        let scaled = [2f32.powi(-30), 2f32.powi(25)].map(crossing);
+        assert_eq!(scaled, [crossing(1.0); 2], "{points:?}");
+        crossed += usize::from(scaled[0].is_some());
+    }
+    assert!(crossed > 50, "only {crossed} segments crossed");
+}

@@ -33,11 +33,12 @@ fn atan2_is_within_3e_15_at_any_scale() {
         let (y, x) = direction.sin_cos();
         let scale = 2f64.powi(random.0.i32(-80..=40));
         let angle = trig::atan2(y * scale, x * scale);
+        assert!(angle.abs() <= PI, "{y}, {x}: {angle}");
         // Turning (x, y) back by the right angle would leave it on the +X axis.
         let (sin, cos) = series::sin_cos(angle);
         let error = float(&(times(&fixed(y), &cos) - times(&fixed(x), &sin)));
         let ahead = float(&(times(&fixed(x), &cos) + times(&fixed(y), &sin)));
-        assert!(error.abs() <= 3e-15 && ahead > 0.0 && angle.abs() <= PI, "{y}, {x}: {error}");
+        assert!(error.abs() <= 3e-15 && ahead > 0.0, "{y}, {x}: {error}");
     }
 }
 

@@ -42,6 +42,17 @@ fn slow_whole_pixel_moves_stop_flush() {
 }
 
 #[test]
+fn a_stop_is_measured_from_the_tile_that_was_struck() {
+    check(
+        Size::Small,
+        &[
+            (". # . .", [0.0, 70.0], [0.0, -20.0], (0.0, 64.0, "c")),
+            (". . . . #", [0.0, 0.0], [0.0, 100.0], (0.0, 96.0, "f")),
+        ],
+    );
+}
+
+#[test]
 fn the_probes_are_the_corners_and_the_waist() {
     let block = ".... .... ..#. .... ....";
     check(

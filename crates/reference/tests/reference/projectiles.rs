@@ -46,6 +46,7 @@ fn the_worked_example() {
 #[test]
 fn ties_at_the_end_of_a_step_and_of_the_range() {
     assert_eq!(ending(shoot(64.0, [wall(10.0)]), 1.0), (2, Some((7, ahead(10.0)))));
+    assert_eq!(ending(shoot(64.0, [wall(9.75)]), 1.0), (1, Some((7, ahead(9.75)))));
     assert_eq!(ending(shoot(10.0, []), 1.0), (2, None));
     assert_eq!(ending(shoot(8.0, [wall(8.0)]), 1.0), (1, None));
     assert_eq!(ending(shoot(8.0, [wall(7.5)]), 1.0), (1, Some((7, ahead(7.5)))));

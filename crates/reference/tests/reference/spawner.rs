@@ -28,6 +28,16 @@ fn the_timer_fires_on_the_step_that_reaches_it() {
 }
 
 #[test]
+fn a_long_interval_fires_once_in_each() {
+    let mut range = Spawner::new(Rules::Classic, 1, Timer::new(0.0, 50.0)).unwrap();
+    let spawns = [(); 6].map(|()| {
+        range.hit(0).unwrap();
+        range.step(20.0, |_| 0).unwrap().len()
+    });
+    assert_eq!(spawns, [1, 0, 1, 0, 1, 0]);
+}
+
+#[test]
 fn idle_firings_are_counted_without_being_run() {
     let mut range = Spawner::new(Rules::Classic, 1, Timer::new(0.0, 1.0 / 512.0)).unwrap();
     for _ in 0..100 {
