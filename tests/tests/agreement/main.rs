@@ -5,6 +5,7 @@ mod histories;
 mod leaks;
 mod long_runs;
 mod saved;
+mod scenes;
 
 use std::io::Write;
 use std::path::Path;

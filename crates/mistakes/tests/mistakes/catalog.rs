@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use tickproof_conformance::Tier;
 use tickproof_mistakes::{Mistake, NaivePort};
 
 use crate::{GOLDEN, assert_none, fresh, passes};
@@ -24,4 +25,16 @@ fn every_form_is_a_mistake() {
         !cases.any(|case| !passes(&wrong, case) && passes(&right, case))
     });
     assert_none(harmless.map(|(mistake, form)| format!("{mistake}, form {form}")));
+}
+
+#[test]
+fn the_docs_list_every_mistake_as_it_is_reported() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/mistakes.md");
+    let docs = std::fs::read_to_string(path).unwrap();
+    let rows = Mistake::ALL.iter().map(|it| {
+        let mark = if it.tier() == Tier::Exact { " †" } else { "" };
+        format!("| `{}`{mark} | {} | {} |", it.id(), it.summary(), it.fix())
+    });
+    let count = format!("There are {}.", Mistake::ALL.len());
+    assert_none(rows.chain([count]).filter(|text| !docs.contains(text)));
 }
