@@ -45,14 +45,17 @@ chase $TICKPROOF_CHASE_STEPS="10000":
 cross *places:
     .ci/cross {{ places }}
 
+# Install the last commit outside the checkout: by git, from the packaged crates, and as a dependency
+installs:
+    .ci/check-install
+
 # Plant subtle faults in a copy of the fast engine, and time how long each takes to find
 faults *words:
     python3 tests/faults/plant.py {{ words }}
 
 # Mutate the reference and the shared predicates, and list the mutants that their tests miss
 mutants *options:
-    .ci/cargo-tool nextest --version
-    .ci/cargo-tool mutants -p tickproof-reference -p tickproof-math --output target {{ options }}
+    .ci/mutants {{ options }}
 
 # Install the engines, then check and fuzz the ports in golden/ports, or the ones named
 ports *names:

@@ -65,7 +65,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        recipe: [audit, chase, cross, faults, mutants]
+        recipe: [audit, chase, cross, faults, installs, mutants]
     env:
       TICKPROOF_SEED: ${{ github.run_number }}
     steps:
