@@ -1,4 +1,6 @@
 use std::cell::LazyCell;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use slab::Slab;
@@ -11,19 +13,29 @@ use crate::SIZES;
 /// How many objects are released, and then acquired, in one go.
 const BURST: usize = 64;
 
-/// Releases a burst of random objects, then acquires as many. `handles` are the active ones.
+/// Times bursts that release random objects and then acquire as many. `handles` are the active
+/// ones. Fetching them from that list is not timed: at a million it misses the cache, whatever the pool.
 fn churn<P, H: Copy>(
     (pool, handles): &mut (P, Vec<H>),
+    bursts: u64,
     random: &mut fastrand::Rng,
     release: impl Fn(&mut P, H),
     acquire: impl Fn(&mut P) -> H,
-) {
-    // One from each stretch of the list, so that none is chosen twice.
+) -> Duration {
     let stretch = handles.len() / BURST;
-    let chosen: [usize; BURST] =
-        std::array::from_fn(|index| index * stretch + random.usize(..stretch));
-    chosen.iter().for_each(|&place| release(pool, handles[place]));
-    chosen.iter().for_each(|&place| handles[place] = acquire(pool));
+    let burst = |_| {
+        // One from each stretch of the list, so that none is chosen twice.
+        let chosen: [usize; BURST] =
+            std::array::from_fn(|index| index * stretch + random.usize(..stretch));
+        let mut in_hand = black_box(chosen.map(|place| handles[place]));
+        let start = Instant::now();
+        in_hand.iter().for_each(|&handle| release(pool, handle));
+        in_hand.fill_with(|| acquire(pool));
+        let taken = start.elapsed();
+        chosen.into_iter().zip(in_hand).for_each(|(place, handle)| handles[place] = handle);
+        taken
+    };
+    (0..bursts).map(burst).sum()
 }
 
 /// Fills a pool, then releases a random tenth.
@@ -50,7 +62,7 @@ pub(crate) fn bench(criterion: &mut Criterion) {
         let mut state = LazyCell::new(|| nine_tenths(fresh(), capacity, release, acquire));
         group.bench_function(BenchmarkId::new("fast", capacity), |bencher| {
             let state = &mut *state;
-            bencher.iter(|| churn(state, &mut random, release, acquire));
+            bencher.iter_custom(|bursts| churn(state, bursts, &mut random, release, acquire));
             let lowest_inactive = state
                 .0
                 .iter()
@@ -69,7 +81,7 @@ pub(crate) fn bench(criterion: &mut Criterion) {
         });
         group.bench_function(BenchmarkId::new("slab", capacity), |bencher| {
             let state = &mut *state;
-            bencher.iter(|| churn(state, &mut random, release, acquire));
+            bencher.iter_custom(|bursts| churn(state, bursts, &mut random, release, acquire));
         });
     }
 }

@@ -35,6 +35,9 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         ("stealth as a mesh", &|| {
             Workload::walk(&Scene::town(mesh_town), [10_000, 8], 20.0, frames)
         }),
+        ("200 targets, mesh", &|| {
+            Workload::walk(&Scene::town(mesh_town), [10_000, 200], 20.0, frames)
+        }),
         ("three storeys", &|| Workload::walk(&Scene::interior(2000), [2000; 2], 12.0, frames)),
         ("fov 30, mesh", &|| with_fov(30.0)),
         ("fov 360, mesh", &|| with_fov(360.0)),
