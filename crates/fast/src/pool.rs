@@ -202,10 +202,13 @@ impl Vacancies {
         let group = (top * 64 + self.top[top].trailing_zeros() as usize) % 256;
         let word = group * 64 + self.summary[group].trailing_zeros() as usize;
         let slot = word * 64 + self.slots[word].trailing_zeros() as usize;
-        // Clears the lowest bit of each level that the one below has left empty, with no branch.
         self.slots[word] &= self.slots[word] - 1;
-        self.summary[group] &= self.summary[group] - u64::from(self.slots[word] == 0);
-        self.top[top] &= self.top[top] - u64::from(self.summary[group] == 0);
+        // Free slots are mostly all scattered or all together, so this is well predicted, and the
+        // next search need not wait for `slots` to load.
+        if self.slots[word] == 0 {
+            self.summary[group] &= self.summary[group] - 1;
+            self.top[top] &= self.top[top] - u64::from(self.summary[group] == 0);
+        }
         Some(slot)
     }
 
