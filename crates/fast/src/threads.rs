@@ -1,3 +1,9 @@
+#[cfg(feature = "rayon")]
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
+};
+
 /// Where a pass runs. The results are the same wherever that is.
 ///
 /// The caller's thread takes a share of the work, in place of one of the pool's. A pass that is
@@ -38,13 +44,13 @@ impl Threads {
     ) {
         #[cfg(feature = "rayon")]
         if a.len() > 1 {
-            let work = &work;
+            let (work, done) = (&work, &AtomicBool::new(false));
             return match self {
                 Self::Pool(pool) if pool.current_thread_index().is_none() => {
-                    pool.in_place_scope(|scope| lend_a_hand(scope, a, b, work));
+                    pool.in_place_scope(|scope| lend_a_hand(scope, a, b, work, done));
                 }
                 Self::Ambient if rayon::current_thread_index().is_none() => {
-                    rayon::in_place_scope(|scope| lend_a_hand(scope, a, b, work));
+                    rayon::in_place_scope(|scope| lend_a_hand(scope, a, b, work, done));
                 }
                 _ => fork(a, b, work),
             };
@@ -61,10 +67,22 @@ fn lend_a_hand<'scope, A: Send, B: Send>(
     a: &'scope mut [A],
     b: &'scope mut [B],
     work: &'scope (impl Fn(&mut A, &mut B) + Sync),
+    done: &'scope AtomicBool,
 ) {
     let ((own_a, other_a), (own_b, other_b)) = (a.split_at_mut(1), b.split_at_mut(1));
-    scope.spawn(|_| fork(other_a, other_b, work));
+    scope.spawn(|_| {
+        fork(other_a, other_b, work);
+        done.store(true, Ordering::Relaxed);
+    });
     fork(own_a, own_b, work);
+
+    // The others are in their last turn, which is shorter than falling asleep and being woken.
+    let start = Instant::now();
+    while !done.load(Ordering::Relaxed) && start.elapsed() < Duration::from_micros(100) {
+        std::thread::yield_now();
+    }
+    // Lets the job that has just finished tell the scope so.
+    std::thread::yield_now();
 }
 
 /// Splits with `join`, which unlike `spawn` keeps its jobs on the stack.

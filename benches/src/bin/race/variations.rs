@@ -55,6 +55,8 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         let (mesh, threads) = (mesh_town(), Threads::Pool(pool.clone()));
         race(options, "threads: 2, called from outside the pool", &plain, &plain, &threads);
         race(options, "threads: 2, town as a mesh against itself", &mesh, &mesh, &threads);
+        let large = crowd(100_000, frames.min(20));
+        race(options, "threads: 2, 100,000 × 100,000 against itself", &large, &large, &threads);
         let name = "threads: 2, called from inside the pool";
         pool.install(|| race(options, name, &plain, &plain, &Threads::Ambient));
         println!(

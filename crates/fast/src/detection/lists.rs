@@ -24,7 +24,6 @@ pub(super) struct Memory {
 /// Where each of an observer's lists ends. They start where the entry before's end.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entry {
-    pub(super) slot: u32,
     pub(super) rays: u32,
     pub(super) tests: u32,
     /// None of its memories is from before this time.
@@ -42,6 +41,8 @@ pub(super) struct Entry {
 pub(super) struct Lists {
     /// The first is all zeros, and stands for every observer that has no entry.
     pub(super) entries: Buffer<Entry>,
+    /// Whose each entry after the first is.
+    pub(super) slots: Buffer<u32>,
     pub(super) seen: Buffer<Id>,
     pub(super) gained: Buffer<Id>,
     pub(super) lost: Buffer<Id>,
@@ -59,6 +60,7 @@ impl Default for Lists {
     fn default() -> Self {
         Self {
             entries: Buffer { data: vec![Entry::default()], len: 1 },
+            slots: Buffer::default(),
             seen: Buffer::default(),
             gained: Buffer::default(),
             lost: Buffer::default(),
@@ -79,6 +81,7 @@ impl Lists {
         let expect =
             |len: fn(&Self) -> usize| last.iter().map(len).sum::<usize>() / threads.div_ceil(2);
         self.entries.reset(expect(|lists| lists.entries.len));
+        self.slots.reset(expect(|lists| lists.slots.len));
         self.seen.reset(expect(|lists| lists.seen.len));
         // Far fewer change than are seen, but how many varies far more.
         let changes = expect(|lists| lists.seen.len / 8);
@@ -97,7 +100,8 @@ impl Lists {
     #[inline(always)]
     pub(super) fn open_entry(&mut self, slot: u32, rays: u32, tests: u32) {
         let [seen, in_area, partial] = ends([self.seen.len, self.in_area.len, self.partial.len]);
-        self.entries.push(Entry { slot, rays, tests, seen, in_area, partial, ..Entry::default() });
+        self.slots.push(slot);
+        self.entries.push(Entry { rays, tests, seen, in_area, partial, ..Entry::default() });
     }
 
     /// Gives it the other lists written since the entry before was closed.
@@ -121,7 +125,8 @@ impl Lists {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let ids = [&self.seen, &self.gained, &self.lost, &self.in_area, &self.forgotten];
+        let ids =
+            [&self.slots, &self.seen, &self.gained, &self.lost, &self.in_area, &self.forgotten];
         let others = self.entries.bytes()
             + self.partial.bytes()
             + self.memories.bytes()

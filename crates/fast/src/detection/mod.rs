@@ -41,6 +41,7 @@ mod settle;
 mod shortlist;
 mod sort;
 mod targets;
+mod turns;
 mod worker;
 
 use glam::Vec3;
@@ -52,6 +53,7 @@ use self::lists::Lists;
 use self::observers::Observers;
 use self::schedule::Schedule;
 use self::targets::Targets;
+use self::turns::Turns;
 use self::worker::Worker;
 use crate::buffer::Buffer;
 use crate::column::{Points, bytes};
@@ -77,6 +79,7 @@ pub struct Detection {
     /// What the pass before wrote. The next pass writes over it.
     spare_lists: Vec<Lists>,
     workers: Vec<Worker>,
+    turns: Turns,
     /// The observers that a pass visits, when it does not visit all.
     shortlist: Buffer<u32>,
     /// A batch is checked here before any of it counts.
@@ -102,6 +105,7 @@ impl Detection {
             lists: vec![Lists::default()],
             spare_lists: Vec::new(),
             workers: Vec::new(),
+            turns: Turns::default(),
             shortlist: Default::default(),
             staged: Default::default(),
             stage_times: StageTimes::default(),

@@ -1,6 +1,6 @@
 //! One pass: index the world, choose who checks, and share the observers out among threads.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::ops::Range;
 use std::time::Instant;
 
 use fearless_simd::dispatch;
@@ -16,9 +16,6 @@ use super::{Detection, memory};
 use crate::column::Flags;
 use crate::lanes::*;
 use crate::obstacles::Obstacles;
-
-/// How many groups of observers a thread takes at a time.
-const GROUPS_PER_TURN: usize = 8;
 
 /// Waking a thread costs about as much as this many groups.
 const GROUPS_PER_THREAD: usize = 8;
@@ -103,18 +100,16 @@ impl Detection {
         }
         lap(&mut clock, &mut times.index);
 
-        let (shortlist, next_group) = (&self.shortlist[..], AtomicUsize::new(0));
+        self.turns.reset(groups, threads);
+        let (shortlist, turns) = (&self.shortlist[..], &self.turns);
         let (workers, lists) = (&mut self.workers[..threads], &mut self.spare_lists[..threads]);
         self.threads.zip(workers, lists, |worker, lists| {
-            let take_turn = || next_group.fetch_add(GROUPS_PER_TURN, Ordering::Relaxed);
-            let turns = std::iter::repeat_with(take_turn).take_while(|&first| first < groups);
             dispatch!(level, simd => {
                 worker.begin(simd, &frame);
-                for first in turns {
-                    let end = groups.min(first + GROUPS_PER_TURN);
+                for Range { start, end } in turns.take() {
                     match by_neighbours {
-                        true => worker.enlist_groups(simd, &frame, first..end),
-                        false => worker.enlist(&shortlist[first * BLOCK..shortlist.len().min(end * BLOCK)]),
+                        true => worker.enlist_groups(simd, &frame, start..end),
+                        false => worker.enlist(&shortlist[start * BLOCK..shortlist.len().min(end * BLOCK)]),
                     }
                     worker.run_enlisted(simd, &frame, lists);
                 }
@@ -166,9 +161,9 @@ impl Detection {
         std::mem::swap(&mut self.lists, &mut self.spare_lists);
         self.observers.busy.reset(self.observers.roster.len());
         for (lists, which) in self.lists.iter().zip(0u64..) {
-            for (entry, number) in lists.entries.iter().zip(0..).skip(1) {
-                self.observers.busy.raise(entry.slot as usize, 1);
-                self.observers.places[entry.slot as usize] = which << 32 | number;
+            for (&slot, number) in lists.slots.iter().zip(1..) {
+                self.observers.busy.raise(slot as usize, 1);
+                self.observers.places[slot as usize] = which << 32 | number;
             }
         }
         self.targets.end_pass();
