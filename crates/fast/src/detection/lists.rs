@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 use tickproof_spec::Id;
 
+use super::leash::Leash;
 use super::scan::PARTY;
 use crate::buffer::Buffer;
 use crate::lanes::BLOCK;
@@ -28,6 +29,7 @@ pub(super) struct Entry {
     pub(super) tests: u32,
     /// None of its memories is from before this time.
     pub(super) oldest: f64,
+    pub(super) leash: Leash,
     seen: u32,
     gained: u32,
     lost: u32,
@@ -98,10 +100,10 @@ impl Lists {
 
     /// Gives an observer the `seen`, `in_area` and `partial` written since the last entry.
     #[inline(always)]
-    pub(super) fn open_entry(&mut self, slot: u32, rays: u32, tests: u32) {
+    pub(super) fn open_entry(&mut self, slot: u32, rays: u32, tests: u32, leash: Leash) {
         let [seen, in_area, partial] = ends([self.seen.len, self.in_area.len, self.partial.len]);
         self.slots.push(slot);
-        self.entries.push(Entry { rays, tests, seen, in_area, partial, ..Entry::default() });
+        self.entries.push(Entry { rays, tests, leash, seen, in_area, partial, ..Entry::default() });
     }
 
     /// Gives it the other lists written since the entry before was closed.

@@ -29,6 +29,7 @@
 
 mod clusters;
 mod explain;
+mod leash;
 mod lists;
 mod memory;
 mod observers;

@@ -118,19 +118,14 @@ impl Optics {
             Area::Box { half_extents } => half_extents.length(),
             Area::Custom(shape) => shape.reach(),
         };
-        let reach = radius.max(sight.lose_range) + sight.offset.length();
-        let reach = reach * (1.0 + 16.0 * ROUNDING) + MIN_MAGNITUDE;
+        let (reach, reach_squared) = padded(radius.max(sight.lose_range) + sight.offset.length());
         let is_centred = matches!(sight.area, Area::Sphere { .. }) && sight.offset == Vec3::ZERO;
         let is_plain = is_centred && sight.lose_range <= radius;
         Self {
             id,
             reach,
-            reach_squared: reach * reach * (1.0 + SQUARE_ERROR),
-            surely_in_range: if is_plain {
-                radius * radius * (1.0 - SQUARE_ERROR) - SQUARE_UNDERFLOW
-            } else {
-                f32::INFINITY
-            },
+            reach_squared,
+            surely_in_range: if is_plain { surely_within(radius) } else { f32::INFINITY },
             cone: Cone::new(sight.fov),
             close_radius: sight.close_radius,
             looks_for: sight.looks_for,
@@ -143,6 +138,31 @@ impl Optics {
             is_plain,
         }
     }
+
+    /// Whether it would be plain but for its lose range.
+    #[inline(always)]
+    pub(super) fn only_holds_on(&self) -> bool {
+        !self.is_plain & (self.range >= 0.0)
+    }
+
+    /// Makes it plain, for a pass in which the lose range holds nobody.
+    #[inline(always)]
+    pub(super) fn let_go(&mut self) {
+        (self.reach, self.reach_squared) = padded(self.range);
+        (self.surely_in_range, self.is_plain) = (surely_within(self.range), true);
+    }
+}
+
+/// A reach and its square, each rounded well up.
+#[inline(always)]
+fn padded(reach: f32) -> (f32, f32) {
+    let reach = reach * (1.0 + 16.0 * ROUNDING) + MIN_MAGNITUDE;
+    (reach, reach * reach * (1.0 + SQUARE_ERROR))
+}
+
+#[inline(always)]
+fn surely_within(radius: f32) -> f32 {
+    radius * radius * (1.0 - SQUARE_ERROR) - SQUARE_UNDERFLOW
 }
 
 impl Observers {

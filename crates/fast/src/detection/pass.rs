@@ -34,6 +34,8 @@ pub(super) struct Frame<'a> {
     /// Whether a check needs the targets that are outside the cone.
     pub(super) looks_all_round: bool,
     pub(super) times_stages: bool,
+    /// The furthest that any target has moved since the last pass.
+    pub(super) drift: f32,
     /// The times of the last pass and of this one.
     pub(super) before: f64,
     pub(super) now: f64,
@@ -87,6 +89,7 @@ impl Detection {
             tracks_area: self.tracks_area,
             looks_all_round,
             times_stages: self.times_stages,
+            drift: dispatch!(level, simd => self.targets.drift(simd)),
             before,
             now: self.time,
         };

@@ -94,6 +94,17 @@ impl Targets {
         self.removed.get(&id).copied().or_else(present).unwrap_or_default()
     }
 
+    /// The furthest that any has moved since the last pass.
+    #[inline(always)]
+    pub(super) fn drift<S: Simd>(&self, simd: S) -> f32 {
+        let (total, mut most) = (self.roster.len(), splat(simd, 0.0));
+        for at in vectors(simd, total) {
+            let moved = self.position.load(simd, at) - self.last_position.load(simd, at);
+            most = first_lanes(simd, total - at).select(most.max(moved.dot(moved)), most);
+        }
+        most.reduce_max().sqrt()
+    }
+
     pub(super) fn end_pass(&mut self) {
         self.last_position.copy_from(&self.position);
         self.removed.clear();

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use glam::Vec3;
 use tickproof_spec::{Id, Rules};
 
+use super::leash::Leash;
 use super::lists::{Lists, Record};
 use super::observers::{Cone, Optics, SQUARE_ERROR};
 use super::pass::Frame;
@@ -53,6 +54,8 @@ pub(super) struct Worker {
 #[derive(Clone, Debug, Default)]
 struct Look {
     checks: bool,
+    /// Kept only where a lose range has a use for it.
+    leash: Option<Leash>,
     rays: Range<usize>,
     in_area: Range<usize>,
     /// Where its `found` ids start, and how many there are.
@@ -137,18 +140,19 @@ impl Worker {
     fn run<S: Simd>(&mut self, simd: S, frame: &Frame, slots: &[u32], lists: &mut Lists) {
         let all_round = frame.scans_all_round();
         self.gather(frame, slots, all_round);
+        let mut last = [frame.last_lists[0].record(0); PARTY];
+        for (last, &slot) in last.iter_mut().zip(slots) {
+            *last = frame.record(slot as usize);
+            last.prefetch();
+        }
+        self.apply_leashes(frame, &last[..slots.len()]);
+
         let scans = |look: &Look| look.checks || frame.tracks_area;
         if frame.targets.nodes.len() > 1 {
             let scanning =
                 self.eyes[..slots.len()].iter().zip(&self.looks).filter(|(_, look)| scans(look));
             let reach = scanning.fold(Bounds::EMPTY, |all, (eye, _)| all.union(eye.bounds()));
             frame.targets.cut(simd, &mut self.cutter, reach, &mut self.near_targets);
-        }
-
-        let mut last = [frame.last_lists[0].record(0); PARTY];
-        for (last, &slot) in last.iter_mut().zip(slots) {
-            *last = frame.record(slot as usize);
-            last.prefetch();
         }
 
         let mut batch = 0..0;
@@ -204,6 +208,27 @@ impl Worker {
             eye.maybe_close =
                 eye.optics.close_radius * eye.optics.close_radius * (1.0 + SQUARE_ERROR);
             look.checks = frame.checks(eye.slot as usize, &eye.optics);
+        }
+    }
+
+    /// Drops the lose ranges that cannot matter in this pass, and starts the leashes for the next.
+    #[inline(always)]
+    fn apply_leashes(&mut self, frame: &Frame, last: &[Record]) {
+        for ((eye, look), last) in self.eyes.iter_mut().zip(&mut self.looks).zip(last) {
+            let optics = &mut eye.optics;
+            look.leash = None;
+            if optics.only_holds_on() {
+                // Otherwise `seen` is not just the targets at the ends of the clear rays.
+                let is_simple =
+                    !frame.looks_all_round && !optics.planar && optics.close_radius == 0.0;
+                look.leash = (is_simple && look.checks)
+                    .then_some(Leash { eye: eye.position, length_squared: 0.0 });
+                if !last.carries_on()
+                    || last.entry.leash.is_within(optics.range, eye.position, frame.drift)
+                {
+                    optics.let_go();
+                }
+            }
         }
     }
 
@@ -311,6 +336,7 @@ impl Worker {
             }
             self.tracer.trace(simd, frame.obstacles, &self.rays);
             for ((first, clear, tests), &[.., number]) in self.tracer.results().zip(fans) {
+                let look = &mut self.looks[number as usize % PARTY];
                 for at in vectors(simd, BLOCK) {
                     let keep = S::mask32s::from_bitmask(
                         simd,
@@ -318,8 +344,10 @@ impl Worker {
                     );
                     put(words(simd, &self.rays.ids, first + at).compress(keep), found, len);
                     len += count::<S>(keep);
+                    if let Some(leash) = &mut look.leash {
+                        leash.include(simd, Triple::load(simd, &self.rays.ends, first + at), keep);
+                    }
                 }
-                let look = &mut self.looks[number as usize % PARTY];
                 let count = look.found.1 + clear.count_ones() as usize;
                 (look.found, look.tests) = ((len - count, count), look.tests + tests);
             }
@@ -345,7 +373,12 @@ impl Worker {
                 in_area: (&self.in_area.data[look.in_area.start..], look.in_area.len()),
             };
             self.settler.write_seen(simd, frame, eye.slot as usize, findings, lists);
-            lists.open_entry(eye.slot, look.rays.len() as u32, look.tests);
+            lists.open_entry(
+                eye.slot,
+                look.rays.len() as u32,
+                look.tests,
+                look.leash.unwrap_or_default(),
+            );
         }
         for (number, entry) in Bits(with_news).zip(first_entry..) {
             let memory = self.eyes[number % PARTY].optics.memory;
