@@ -5,6 +5,10 @@ use tickproof_math::TIME_SLACK;
 
 use super::lists::{Lists, Memory, Record};
 use super::pass::Frame;
+use crate::prefetch::prefetch_at;
+
+/// Memories are read and written in order, and are asked for this many early.
+const AHEAD: usize = 256;
 
 /// Carries an observer's memories over, less those seen again or too old, and adds the targets
 /// just lost. Its gains and losses start at the given places in `lists`. Gives a time that no
@@ -24,6 +28,8 @@ pub(super) fn remember(
     let (room, mut len) = (lists.memories.room(old.len() + lost.len()), old.len());
 
     // Mostly nothing happens to them, so they are copied whole and then edited.
+    prefetch_at::<7, _>(old, AHEAD);
+    prefetch_at::<7, _>(room, AHEAD);
     room[..old.len()].copy_from_slice(old);
     let mut oldest = if old.is_empty() { frame.before } else { last.entry.oldest };
     if !gained.is_empty() {
