@@ -8,6 +8,7 @@ property tests of its mechanic then run with one fresh seed after another until 
 
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -60,8 +61,8 @@ def build() -> str:
     command = ["cargo", "test", "-p", "tickproof-tests", "--test", "agreement", "--no-run"]
     command += ["--target-dir", "target", "--message-format", "json-render-diagnostics"]
     lines = subprocess.check_output(command, cwd=COPY, text=True).splitlines()
-    programs = [json.loads(line).get("executable") for line in lines]
-    return str(next(program for program in programs if program))
+    programs = [built for built in map(json.loads, lines) if built.get("executable")]
+    return str(next(it["executable"] for it in programs if it["target"]["name"] == "agreement"))
 
 
 def agrees(tests: str, mechanic: str, fault: int | None, seed: int) -> bool:
@@ -71,6 +72,8 @@ def agrees(tests: str, mechanic: str, fault: int | None, seed: int) -> bool:
     run = subprocess.run(command, env=env, capture_output=True, check=False)
     if run.returncode != 0 and b"the engines disagree" not in run.stdout:
         sys.exit(f"error: the tests failed in some other way:\n{run.stdout.decode()}")
+    if run.returncode == 0 and not re.search(rb"test result: ok\. [1-9]", run.stdout):
+        sys.exit(f"error: `{' '.join(command)}` ran no test")
     return run.returncode == 0
 
 
