@@ -9,7 +9,7 @@ use tickproof_spec::{Error, Id, check};
 
 use crate::Backend;
 use crate::lanes::*;
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_at;
 use crate::roster::first_error;
 
 /// A growable array that starts on a cache line. Lanes past its length hold old values or zeros,
@@ -160,9 +160,12 @@ impl Points {
         Vec3::new(self.x[slot], self.y[slot], self.z[slot])
     }
 
+    /// The slot may be past the end.
     #[inline(always)]
     pub(crate) fn prefetch(&self, slot: usize) {
-        [&self.x, &self.y, &self.z].into_iter().for_each(|axis| prefetch::<1>(&axis[slot]));
+        [&self.x, &self.y, &self.z]
+            .into_iter()
+            .for_each(|axis| prefetch_at::<1, _>(&axis.data, axis.start + slot));
     }
 
     /// Like [`get`](Self::get), but with one bounds check, for loops.

@@ -247,18 +247,13 @@ impl Observers {
         f32::from_bits((self.census.reach_bits / self.roster.len().max(1) as i64) as u32).max(1e-3)
     }
 
-    /// Starts to load what a pass needs of some observers.
+    /// Starts to load what a pass needs of an observer.
     #[inline(always)]
-    pub(super) fn prefetch(&self, slots: &[u32]) {
-        let (position, forward) = (&self.position, &self.forward);
-        let columns = [&position.x, &position.y, &position.z, &forward.x, &forward.y, &forward.z];
-        let (columns, optics, places) =
-            (columns.map(Column::as_slice), &self.optics[..], &self.places[..]);
-        for slot in slots.iter().map(|&slot| slot as usize) {
-            prefetch_at::<1, _>(optics, slot);
-            prefetch_at::<1, _>(places, slot);
-            columns.iter().for_each(|column| prefetch_at::<1, _>(column, slot));
-        }
+    pub(super) fn prefetch(&self, slot: usize) {
+        prefetch_at::<1, _>(&self.optics, slot);
+        prefetch_at::<1, _>(&self.places, slot);
+        self.position.prefetch(slot);
+        self.forward.prefetch(slot);
     }
 
     /// An observer's part of `lists`, which must be the last pass's.

@@ -32,6 +32,8 @@ pub(super) struct Worker {
     sieve: Sieve,
     /// The slots of the observers to visit next.
     enlisted: Buffer<u32>,
+    /// Those that will most likely come after them.
+    upcoming: [[u32; BLOCK]; PARTY / BLOCK],
     eyes: [Eye; PARTY],
     looks: [Look; PARTY],
     cutter: Cutter,
@@ -81,6 +83,7 @@ impl Default for Worker {
         Self {
             sieve: Sieve::default(),
             enlisted: Buffer::default(),
+            upcoming: Default::default(),
             eyes: [eye; PARTY],
             looks,
             cutter,
@@ -115,29 +118,35 @@ impl Worker {
     /// Enlists the members of some groups that may have something to report.
     #[inline(always)]
     pub(super) fn enlist_groups<S: Simd>(&mut self, simd: S, frame: &Frame, groups: Range<usize>) {
-        let (observers, all) = (frame.observers, frame.observers.clusters.groups());
-        for (number, group) in all[groups].iter().enumerate() {
-            if number < PARTY / BLOCK {
-                observers.prefetch(group.slots());
-            }
+        let all = frame.observers.clusters.groups();
+        for group in &all[groups.clone()] {
             self.sieve.sift(simd, frame, group, &mut self.enlisted);
+        }
+        for (slots, group) in self.upcoming.iter_mut().zip(&all[groups.end..]) {
+            *slots = *group.padded_slots();
         }
     }
 
     /// Writes the lists of the enlisted observers.
     #[inline(always)]
     pub(super) fn run_enlisted<S: Simd>(&mut self, simd: S, frame: &Frame, lists: &mut Lists) {
-        let enlisted = std::mem::take(&mut self.enlisted);
+        let (enlisted, upcoming) = (std::mem::take(&mut self.enlisted), self.upcoming);
         let mut parties = enlisted.chunks(PARTY).peekable();
         while let Some(party) = parties.next() {
-            frame.observers.prefetch(parties.peek().copied().unwrap_or_default());
-            self.run(simd, frame, party, lists);
+            self.run(simd, frame, party, parties.peek().unwrap_or(&upcoming.as_flattened()), lists);
         }
         self.enlisted = Buffer { len: 0, ..enlisted };
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, frame: &Frame, slots: &[u32], lists: &mut Lists) {
+    fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        slots: &[u32],
+        next: &[u32],
+        lists: &mut Lists,
+    ) {
         let all_round = frame.scans_all_round();
         self.gather(frame, slots, all_round);
         let mut last = [frame.last_lists[0].record(0); PARTY];
@@ -167,6 +176,10 @@ impl Worker {
                         &self.eyes[batch.end],
                         batch.end,
                     );
+                }
+                // Asked for all at once, these would wait for each other.
+                if let Some(&slot) = next.get(batch.end) {
+                    frame.observers.prefetch(slot as usize);
                 }
                 batch.end += 1;
             }
