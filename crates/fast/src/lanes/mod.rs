@@ -123,6 +123,12 @@ pub(crate) fn flush<S: Simd>(simd: S, value: S::f32s) -> S::f32s {
     value.abs().simd_lt(MIN_MAGNITUDE).select(splat(simd, 0.0), value)
 }
 
+/// `value`, negated in the lanes where `sign` has its sign bit set.
+#[inline(always)]
+pub(crate) fn flip<S: Simd>(value: S::f32s, sign: S::f32s) -> S::f32s {
+    S::f32s::from_bits(value.to_bits() ^ sign.to_bits() & 1 << 31)
+}
+
 /// The numbers of the set bits, lowest first.
 pub(crate) struct Bits(pub(crate) u64);
 
@@ -154,11 +160,16 @@ impl Filtered {
         Self { sure: sure.to_bitmask(), maybe: maybe.to_bitmask() }
     }
 
+    #[inline(always)]
+    pub(crate) fn doubts(self) -> u64 {
+        self.maybe & !self.sure
+    }
+
     /// The lanes among `asked` for which `precise` is true, calling it only for those in doubt.
     #[inline(always)]
     pub(crate) fn decide(self, asked: u64, mut precise: impl FnMut(usize) -> bool) -> u64 {
         let mut yes = self.sure & asked;
-        for lane in Bits(self.maybe & !self.sure & asked) {
+        for lane in Bits(self.doubts() & asked) {
             yes |= u64::from(precise(lane)) << lane;
         }
         if cfg!(tickproof_audit) {

@@ -22,6 +22,8 @@ pub(super) struct Cuboid {
     slack: f32,
     /// The highest corner's z.
     top: f32,
+    /// The lowest corner's z, if the box is turned about Z alone and so has a level top and bottom.
+    bottom: Option<f32>,
     corners: [Vec3; 8],
     rotation: Quat,
 }
@@ -48,6 +50,7 @@ impl Cuboid {
                 + 2.0 * ERROR * extent.element_sum()
                 + MIN_MAGNITUDE,
             top: bounds.max.z,
+            bottom: (rotation.x == 0.0 && rotation.y == 0.0).then_some(bounds.min.z),
             corners,
             rotation,
         }
@@ -59,6 +62,41 @@ impl Cuboid {
 
     pub(super) fn bounds(&self) -> Bounds {
         Bounds::of(self.corners)
+    }
+
+    /// A quicker [`test`](Self::test) for an upright box, which leaves more in doubt. It needs no
+    /// division, as it measures along a ray in units of the product of its turned x and y.
+    #[inline(always)]
+    pub(super) fn test_upright<S: Simd>(
+        &self,
+        simd: S,
+        eye: Vec3,
+        rays: Triple<S>,
+        inverse_z: S::f32s,
+    ) -> Option<Filtered> {
+        let (bottom, eye) = (self.bottom?, Triple::splat(simd, eye));
+        let (cos, sin) = (splat(simd, self.axes[0].x), splat(simd, self.axes[0].y));
+        let (apart_x, apart_y) = (-eye.x + self.center.x, -eye.y + self.center.y);
+        let (x, y) = (rays.x.mul_add(cos, rays.y * sin), rays.y.mul_sub(cos, rays.x * sin));
+        let (size_x, size_y) = (x.abs(), y.abs());
+        let middle_x = apart_x.mul_add(cos, apart_y * sin) * flip::<S>(size_y, x);
+        let middle_y = apart_y.mul_sub(cos, apart_x * sin) * flip::<S>(size_x, y);
+
+        let (low, high) = ((-eye.z + bottom) * inverse_z, (-eye.z + self.top) * inverse_z);
+        let whole = size_x * size_y;
+        let enters = (-size_y)
+            .mul_add(self.half.x, middle_x)
+            .max((-size_x).mul_add(self.half.y, middle_y))
+            .max(low.min(high).max(0.0) * whole);
+        let leaves = size_y
+            .mul_add(self.half.x, middle_x)
+            .min(size_x.mul_add(self.half.y, middle_y))
+            .min(low.max(high).min(1.0) * whole);
+
+        let size = size_x + size_y;
+        let blur = size.mul_add(8.0 * ERROR, 2.0 * self.slack).mul_add(size, TINY);
+        let inside = leaves - enters;
+        Some(Filtered::new::<S>(inside.min(enters).simd_gt(blur), inside.simd_ge(-blur)))
     }
 
     /// Which rays from `eye` it blocks. The answer holds only for those that meet its bounds.

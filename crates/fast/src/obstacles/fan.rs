@@ -11,7 +11,7 @@ use crate::lanes::*;
 use crate::tree::{Link, Relative, invert, meets};
 
 /// Up to this many rays are simply tested one by one against a leaf.
-const FEW_RAYS: u32 = 3;
+const FEW_RAYS: u32 = 7;
 
 /// Whose rays they are.
 #[derive(Clone, Copy, Debug)]
@@ -144,7 +144,9 @@ impl Fan {
                 rays,
                 asked & self.strangers(simd, part.id, rays),
                 #[inline(always)]
-                |direction, _| round::test(simd, capsule, self.viewer.eye, self.longest, direction),
+                |direction, _, _| {
+                    round::test(simd, capsule, self.viewer.eye, self.longest, direction)
+                },
                 |from, to| capsule.blocks(from, to),
             ),
             Form::Vacant => 0,
@@ -174,27 +176,31 @@ impl Fan {
             rays,
             asked & self.strangers(simd, id, rays),
             #[inline(always)]
-            |direction, at| {
-                cuboid.test(
-                    simd,
-                    eye,
-                    direction,
-                    #[inline(always)]
-                    || floats(simd, &rays.ends[2], self.first + at).min(eye.z),
-                )
+            |direction, at, asked| {
+                let inverse_z = floats(simd, &self.inverse[2], at);
+                match cuboid.test_upright(simd, eye, direction, inverse_z) {
+                    Some(filtered) if filtered.doubts() & asked == 0 => filtered,
+                    _ => cuboid.test(
+                        simd,
+                        eye,
+                        direction,
+                        #[inline(always)]
+                        || floats(simd, &rays.ends[2], self.first + at).min(eye.z),
+                    ),
+                }
             },
             |from, to| cuboid.blocks(from, to),
         )
     }
 
-    /// `filter` gets a vector of directions and its first ray's number.
+    /// `filter` gets a vector of directions, its first ray's number, and the lanes that matter.
     #[inline(always)]
     fn blocked_by_solid<S: Simd>(
         &self,
         simd: S,
         rays: &Rays,
         asked: u32,
-        filter: impl Fn(Triple<S>, usize) -> Filtered,
+        filter: impl Fn(Triple<S>, usize, u64) -> Filtered,
         blocks: impl Fn(Vec3, Vec3) -> bool,
     ) -> u32 {
         let mut blocked = 0;
@@ -203,7 +209,7 @@ impl Fan {
             if width::<S>() < BLOCK && asked == 0 {
                 continue;
             }
-            let filtered = filter(Triple::load(simd, &self.direction, at), at);
+            let filtered = filter(Triple::load(simd, &self.direction, at), at, asked);
             blocked |= filtered.decide(
                 asked,
                 #[inline(always)]
@@ -214,7 +220,7 @@ impl Fan {
     }
 
     #[inline(always)]
-    fn blocked_by_leaf<S: Simd>(
+    pub(super) fn blocked_by_leaf<S: Simd>(
         &self,
         simd: S,
         mesh: &MeshTree,
@@ -309,7 +315,7 @@ impl Fan {
 
     /// The rays that do not end at the obstacle's own entity.
     #[inline(always)]
-    fn strangers<S: Simd>(&self, simd: S, obstacle: Id, rays: &Rays) -> u32 {
+    pub(super) fn strangers<S: Simd>(&self, simd: S, obstacle: Id, rays: &Rays) -> u32 {
         let mut strangers = 0;
         for at in vectors(simd, BLOCK) {
             strangers |=
