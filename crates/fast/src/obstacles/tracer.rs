@@ -8,7 +8,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::fan::{Fan, Viewer};
-use super::{CUBOID, Form, Obstacles, Part, Rays};
+use super::{CUBOID, Form, Leaf, Obstacles, Part, Rays};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::prefetch::prefetch;
@@ -22,6 +22,9 @@ const SCATTERED: f32 = 0.125;
 
 /// How many tasks are taken off the stack together, so that they overlap in the CPU.
 const TOGETHER: usize = 32;
+
+/// How many pairs ahead a leaf of triangles is asked for.
+const LEAD: usize = 4;
 
 /// Room to trace in.
 #[derive(Debug)]
@@ -101,6 +104,7 @@ impl Tracer {
             self.pair_up(simd);
             self.meet_pairs(simd);
             apart!(simd, self.test_cuboids(simd, world, rays));
+            apart!(simd, self.test_leaves(simd, world, rays));
         }
         apart!(simd, self.run_tasks(simd, world, rays));
     }
@@ -195,26 +199,62 @@ impl Tracer {
         self.pairs.len = met;
     }
 
-    /// Tests the pairs whose box is a cuboid's, which needs no stack, and makes tasks of the rest.
+    /// Tests the pairs whose box is a cuboid's, and keeps the rest.
     #[inline(always)]
     fn test_cuboids<S: Simd>(&mut self, simd: S, world: &Obstacles, rays: &Rays) {
-        let (parts, tasks, mut len) =
-            (&world.parts[..], self.tasks.emptied_room(self.pairs.len), 0);
-        for &pair in self.pairs.iter() {
+        let (parts, pairs, mut kept) =
+            (&world.parts[..], &mut self.pairs.data[..self.pairs.len], 0);
+        for place in 0..pairs.len() {
+            let pair = pairs[place];
             let link = self.cut.boxes.link(pair as usize / 256 % 256);
             if link.item == CUBOID
                 && let part @ Part { form: Form::Cuboid(cuboid), .. } = &parts[link.owner as usize]
             {
                 let fan = &mut self.fans[pair as usize % FANS];
-                let asked = pair >> 16 & fan.clear & fan.heeds(part);
-                fan.tests += 1;
-                fan.clear &= !fan.blocked_by_cuboid(simd, part.id, cuboid, rays, asked);
+                if pair >> 16 & fan.clear != 0 {
+                    let asked = pair >> 16 & fan.clear & fan.heeds(part);
+                    fan.tests += 1;
+                    fan.clear &= !fan.blocked_by_cuboid(simd, part.id, cuboid, rays, asked);
+                }
             } else {
-                tasks[len] = [link.item, link.owner, pair % 256, pair >> 16];
-                len += 1;
+                pairs[kept] = pair;
+                kept += 1;
             }
         }
-        self.tasks.len = len;
+        self.pairs.len = kept;
+    }
+
+    /// Tests the pairs whose box is a leaf of triangles, and makes tasks of the rest.
+    #[inline(always)]
+    fn test_leaves<S: Simd>(&mut self, simd: S, world: &Obstacles, rays: &Rays) {
+        let (parts, pairs) = (&world.parts[..], &self.pairs[..]);
+        let link_of = |pair: u32| self.cut.boxes.link(pair as usize / 256 % 256);
+        let leaf_of = |link: Link| match parts.get(link.owner as usize) {
+            Some(part @ Part { form: Form::Mesh(mesh), .. }) => {
+                Some((part, mesh, mesh.leaves.get(link.item as usize)?))
+            }
+            _ => None,
+        };
+        self.tasks.len = 0;
+        for (place, &pair) in pairs.iter().enumerate() {
+            if let Some((.., leaf)) =
+                pairs.get(place + LEAD).and_then(|&later| leaf_of(link_of(later)))
+            {
+                prefetch::<{ Leaf::HOT_LINES }>(leaf);
+            }
+            let (link, fan) = (link_of(pair), &mut self.fans[pair as usize % FANS]);
+            let asked = pair >> 16 & fan.clear;
+            if asked == 0 {
+                continue;
+            }
+            if let Some((part, mesh, leaf)) = leaf_of(link) {
+                let asked = asked & fan.heeds(part) & fan.strangers(simd, part.id, rays);
+                fan.tests += 1;
+                fan.clear &= !fan.blocked_by_leaf(simd, mesh, leaf, rays, asked);
+            } else {
+                self.tasks.push([link.item, link.owner, pair % 256, asked]);
+            }
+        }
     }
 
     /// Depth first, so that a ray blocked early is spared the rest of its way.
