@@ -90,24 +90,34 @@ const _: () = assert!(size_of::<Optics>() == 64);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cone {
-    /// Of the half angle.
-    pub(super) cos: f32,
-    pub(super) sin: f32,
-    /// `cos × |cos|`, which compares with squared lengths and so spares a square root.
+    /// `cos × |cos|` of the half angle, which compares with squared lengths and so spares a root.
     pub(super) signed_square: f32,
+    /// The same for culling, whose cone is wider if this one is nearly shut or nearly all round.
+    pub(super) culled_square: f32,
+    /// How far back that cone's apex goes to move its side out by one: `1 / sin`.
+    pub(super) setback: f32,
 }
 
 impl Cone {
     /// Holds every direction, beyond any doubt.
-    pub(super) const ALL_ROUND: Self = Self { cos: -1.0, sin: 0.0, signed_square: -2.0 };
+    pub(super) const ALL_ROUND: Self =
+        Self { signed_square: -2.0, culled_square: -2.0, setback: 0.0 };
+
+    /// Keeps `setback` near 100 at most.
+    const STEEPEST: f64 = 0.999_95;
 
     fn new(fov: f32) -> Self {
         if fov == 360.0 {
             return Self::ALL_ROUND;
         }
-        let cos = cone_threshold(fov);
-        let sin = (1.0 - cos * cos).max(0.0).sqrt();
-        Self { cos: cos as f32, sin: sin as f32, signed_square: (cos * cos.abs()) as f32 }
+        let (cos, signed_square) = (cone_threshold(fov), |cos: f64| (cos * cos.abs()) as f32);
+        let exact = Self { signed_square: signed_square(cos), ..Self::ALL_ROUND };
+        if cos < -Self::STEEPEST {
+            return exact;
+        }
+        let cos = cos.min(Self::STEEPEST);
+        let setback = (1.0 / (1.0 - cos * cos).sqrt()) as f32 * (1.0 + 8.0 * ROUNDING);
+        Self { culled_square: signed_square(cos), setback, ..exact }
     }
 }
 

@@ -8,10 +8,13 @@ use super::targets::{Leaf, Targets};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::{Rays, Writer};
-use crate::tree::{Bounds, Boxes, Cut, Link};
+use crate::tree::{Bounds, Boxes, Cut, Cutter, Link, Relative};
 
 /// The most observers that go through a pass together.
 pub(super) const PARTY: usize = 2 * BLOCK;
+
+/// How far off culling's sum of squares can be, relatively.
+const CULL_ERROR: f32 = 256.0 * ROUNDING;
 
 /// One observer, gathered from its columns.
 #[derive(Clone, Copy, Debug)]
@@ -55,32 +58,38 @@ impl Eye {
         (shortfall.simd_lt(-error), shortfall.simd_le(error))
     }
 
-    /// Lists, with `tag` added, the boxes within reach whose bounding sphere touches the cone.
+    /// Lists, with `tag` added, the boxes within reach whose bounding sphere touches the cone. It
+    /// does if its middle is in the same cone with the apex set back, which takes no square root.
     #[inline(always)]
     fn cull<S: Simd, const N: usize>(
         &self,
         simd: S,
-        boxes: &Boxes<N>,
+        (boxes, radii): (&Boxes<N>, &Radii<N>),
         len: usize,
         tag: u32,
         kept: &mut Buffer<u32>,
     ) {
-        let (zero, eye) = (splat(simd, 0.0), Triple::splat(simd, self.position));
-        let (ahead, room, mut count_kept) = (Triple::splat(simd, self.ahead), kept.room(len), 0);
+        let (room, mut count_kept) = (kept.room(len), 0);
+        let (eye, ahead) = (Triple::splat(simd, self.position), Triple::splat(simd, self.ahead));
+        let Cone { culled_square, setback, .. } = self.scanned;
+        let padding = self.optics.close_radius + CULL_ERROR * self.optics.reach + MIN_MAGNITUDE;
+        let nothing_behind = if culled_square > 0.0 { padding } else { f32::INFINITY };
         for at in vectors(simd, len.min(N)) {
-            let mut relative = boxes.relative_to(simd, at, eye);
-            relative.middle.z = S::f32s::from_bits(relative.middle.z.to_bits() & !self.planar);
-            let (middle, half) = (relative.middle, relative.half);
+            let Relative { mut middle, half } = boxes.relative_to(simd, at, eye);
+            middle.z = S::f32s::from_bits(middle.z.to_bits() & !self.planar);
             let gap = (middle.abs() - half).max(Triple::splat(simd, Vec3::ZERO));
             let in_reach = gap.dot(gap).simd_le(self.optics.reach_squared);
 
-            // Near the axis the root magnifies rounding to a thousandth of the distance.
-            let (along, squared) = (ahead.dot(middle), middle.dot(middle));
-            let across = (-along).mul_add(along, squared).max(zero).sqrt();
-            let outside = across.mul_sub(self.scanned.cos, along * self.scanned.sin);
-            let slack =
-                (across + along.abs()).mul_add(2e-3, self.optics.close_radius + MIN_MAGNITUDE);
-            let keep = in_reach & outside.simd_le(half.dot(half).sqrt() + slack);
+            let (radius, along) = (floats(simd, &radii.0, at), ahead.dot(middle));
+            let back = (radius + padding) * setback;
+            let squares = back.mul_add(back, middle.dot(middle));
+            let least = squares.mul_add(
+                culled_square - CULL_ERROR,
+                (back * (2.0 * culled_square)).mul_sub(along, SQUARE_UNDERFLOW),
+            );
+            let keep = in_reach
+                & (along + radius).simd_ge(-nothing_behind)
+                & ((along + back) * (along + back).abs()).simd_ge(least);
 
             put((words(simd, &boxes.item, at) | tag).compress(keep), room, count_kept);
             count_kept += count::<S>(keep);
@@ -114,12 +123,37 @@ impl Eye {
     }
 }
 
+/// The radii of the spheres about some boxes.
+#[derive(Debug)]
+#[repr(align(64))]
+struct Radii<const N: usize>([f32; N]);
+
+impl<const N: usize> Radii<N> {
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S, boxes: &Boxes<N>, len: usize) {
+        for at in vectors(simd, len.min(N)) {
+            let half = Triple::load(simd, &boxes.half, at);
+            put(half.dot(half).sqrt(), &mut self.0, at);
+        }
+    }
+}
+
+impl<const N: usize> Default for Radii<N> {
+    fn default() -> Self {
+        Self([0.0; N])
+    }
+}
+
 /// A leaf's number takes the bits below this, and the eye that is to look at it those above.
 const EYE_SHIFT: u32 = 31 - PARTY.ilog2();
 
 /// Room to scan in.
 #[derive(Debug, Default)]
 pub(super) struct Scanner {
+    cutter: Cutter,
+    /// The part of the targets' tree that the next eyes can reach.
+    near: Cut,
+    radii: Radii<{ Cut::MOST + BLOCK }>,
     /// Leaves to look at, eye by eye.
     visits: Buffer<u32>,
 }
@@ -133,27 +167,36 @@ pub(super) struct Scanned {
 }
 
 impl Scanner {
-    /// Lists the leaves under `near` that an eye must look at. Eyes must come in order.
+    /// Gets ready for eyes that may look anywhere.
     #[inline(always)]
-    pub(super) fn plan<S: Simd>(
-        &mut self,
-        simd: S,
-        targets: &Targets,
-        near: &Cut,
-        eye: &Eye,
-        number: usize,
-    ) {
+    pub(super) fn cover_all<S: Simd>(&mut self, simd: S, targets: &Targets) {
+        self.near.copy_node(simd, targets.root());
+        self.radii.measure(simd, &self.near.boxes, self.near.len);
+    }
+
+    /// Gets ready for eyes that reach no further than some bounds.
+    #[inline(always)]
+    pub(super) fn cover<S: Simd>(&mut self, simd: S, targets: &Targets, reach: Bounds) {
+        targets.cut(simd, &mut self.cutter, reach, &mut self.near);
+        self.radii.measure(simd, &self.near.boxes, self.near.len);
+    }
+
+    /// Lists the leaves that an eye must look at. Eyes must come in order.
+    #[inline(always)]
+    pub(super) fn plan<S: Simd>(&mut self, simd: S, targets: &Targets, eye: &Eye, number: usize) {
         let (tag, mut next) = ((number as u32) << EYE_SHIFT, self.visits.len);
         if targets.leaves.len() == 1 {
             return self.visits.push(tag);
         }
-        eye.cull(simd, &near.boxes, near.len, tag, &mut self.visits);
-        while near.has_nodes && next < self.visits.len {
+        eye.cull(simd, (&self.near.boxes, &self.radii), self.near.len, tag, &mut self.visits);
+        while self.near.has_nodes && next < self.visits.len {
             let link = Link { item: self.visits[next] ^ tag, owner: 0 };
             if link.is_node() {
                 self.visits.len -= 1;
                 self.visits.data[next] = self.visits.data[self.visits.len];
-                eye.cull(simd, &targets.nodes[link.index()], BLOCK, tag, &mut self.visits);
+                let (node, mut radii) = (&targets.nodes[link.index()], Radii::default());
+                radii.measure(simd, node, BLOCK);
+                eye.cull(simd, (node, &radii), BLOCK, tag, &mut self.visits);
             } else {
                 next += 1;
             }

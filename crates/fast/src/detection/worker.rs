@@ -21,7 +21,7 @@ use super::shortlist::Sieve;
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::{FANS, Rays, Tracer, Viewer};
-use crate::tree::{Bounds, Cut, Cutter};
+use crate::tree::Bounds;
 
 /// Observers wait for the later stages until they have this many leaves of targets to look at.
 const ENOUGH_LEAVES: usize = 1024;
@@ -36,8 +36,6 @@ pub(super) struct Worker {
     upcoming: [[u32; BLOCK]; PARTY / BLOCK],
     eyes: [Eye; PARTY],
     looks: [Look; PARTY],
-    cutter: Cutter,
-    near_targets: Cut,
     scanner: Scanner,
     tracer: Tracer,
     settler: Settler,
@@ -77,7 +75,7 @@ impl Default for Worker {
             planar: 0,
             maybe_close: 0.0,
         };
-        let (looks, cutter, near_targets, scanner, tracer, settler) = Default::default();
+        let (looks, scanner, tracer, settler) = Default::default();
         let (rays, fans, in_area, clock, times) = Default::default();
         let found = Buffer::with_room(ENOUGH_LEAVES * BLOCK);
         Self {
@@ -86,8 +84,6 @@ impl Default for Worker {
             upcoming: Default::default(),
             eyes: [eye; PARTY],
             looks,
-            cutter,
-            near_targets,
             scanner,
             tracer,
             settler,
@@ -107,7 +103,7 @@ impl Worker {
     pub(super) fn begin<S: Simd>(&mut self, simd: S, frame: &Frame) {
         self.times = StageTimes::default();
         self.clock = frame.times_stages.then(Instant::now);
-        self.near_targets.copy_node(simd, frame.targets.root());
+        self.scanner.cover_all(simd, frame.targets);
     }
 
     #[inline(always)]
@@ -161,7 +157,7 @@ impl Worker {
             let scanning =
                 self.eyes[..slots.len()].iter().zip(&self.looks).filter(|(_, look)| scans(look));
             let reach = scanning.fold(Bounds::EMPTY, |all, (eye, _)| all.union(eye.bounds()));
-            frame.targets.cut(simd, &mut self.cutter, reach, &mut self.near_targets);
+            self.scanner.cover(simd, frame.targets, reach);
         }
 
         let mut batch = 0..0;
@@ -169,13 +165,7 @@ impl Worker {
             batch.start = batch.end;
             while batch.end < slots.len() && self.scanner.planned() < ENOUGH_LEAVES {
                 if scans(&self.looks[batch.end]) {
-                    self.scanner.plan(
-                        simd,
-                        frame.targets,
-                        &self.near_targets,
-                        &self.eyes[batch.end],
-                        batch.end,
-                    );
+                    self.scanner.plan(simd, frame.targets, &self.eyes[batch.end], batch.end);
                 }
                 // Asked for all at once, these would wait for each other.
                 if let Some(&slot) = next.get(batch.end) {
@@ -197,7 +187,7 @@ impl Worker {
     #[inline(always)]
     pub(super) fn count_in_area<S: Simd>(&mut self, simd: S, frame: &Frame, slot: usize) -> usize {
         self.gather(frame, &[slot as u32], true);
-        self.scanner.plan(simd, frame.targets, &self.near_targets, &self.eyes[0], 0);
+        self.scanner.plan(simd, frame.targets, &self.eyes[0], 0);
         self.scan(simd, frame);
         self.keep_in_area(simd, frame, 0, frame.record(slot), 0..self.rays.len).len()
     }
