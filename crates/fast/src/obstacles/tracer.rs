@@ -2,7 +2,7 @@
 //!
 //! The fans are mostly neighbours, so one cut of the obstacles serves them all. Then come three flat
 //! loops: every box of the cut against the fans' bounds, each pair that overlaps against the
-//! fan's rays, and each pair with a ray left against the obstacle itself. No step of a loop waits
+//! fan's rays, and each pair with a ray left against the obstacle itself. Few steps of a loop wait
 //! for the one before, which matters more than the count of operations does.
 
 use glam::{Vec3, Vec3A};
