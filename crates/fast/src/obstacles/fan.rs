@@ -134,9 +134,7 @@ impl Fan {
     ) -> u32 {
         match &part.form {
             Form::Mesh(mesh) => {
-                let leaf = &mesh.leaves[link.index()];
-                self.blocked_by_leaf(simd, mesh, leaf, rays, asked)
-                    & self.strangers(simd, part.id, rays)
+                self.blocked_by_leaf(simd, part.id, mesh, &mesh.leaves[link.index()], rays, asked)
             }
             Form::Cuboid(cuboid) => self.blocked_by_cuboid(simd, part.id, cuboid, rays, asked),
             Form::Round(capsule) => self.blocked_by_solid(
@@ -223,12 +221,13 @@ impl Fan {
     pub(super) fn blocked_by_leaf<S: Simd>(
         &self,
         simd: S,
+        id: Id,
         mesh: &MeshTree,
         leaf: &Leaf,
         rays: &Rays,
         asked: u32,
     ) -> u32 {
-        let mut blocked = 0;
+        let (asked, mut blocked) = (asked & self.strangers(simd, id, rays), 0);
         for at in vectors(simd, BLOCK) {
             if !leaf.holds(at) {
                 break;
@@ -315,7 +314,7 @@ impl Fan {
 
     /// The rays that do not end at the obstacle's own entity.
     #[inline(always)]
-    pub(super) fn strangers<S: Simd>(&self, simd: S, obstacle: Id, rays: &Rays) -> u32 {
+    fn strangers<S: Simd>(&self, simd: S, obstacle: Id, rays: &Rays) -> u32 {
         let mut strangers = 0;
         for at in vectors(simd, BLOCK) {
             strangers |=

@@ -248,9 +248,9 @@ impl Tracer {
                 continue;
             }
             if let Some((part, mesh, leaf)) = leaf_of(link) {
-                let asked = asked & fan.heeds(part) & fan.strangers(simd, part.id, rays);
+                let asked = asked & fan.heeds(part);
                 fan.tests += 1;
-                fan.clear &= !fan.blocked_by_leaf(simd, mesh, leaf, rays, asked);
+                fan.clear &= !fan.blocked_by_leaf(simd, part.id, mesh, leaf, rays, asked);
             } else {
                 self.tasks.push([link.item, link.owner, pair % 256, asked]);
             }
