@@ -41,6 +41,7 @@ pub mod pool;
 mod prefetch;
 pub mod projectiles;
 mod queries;
+mod recent;
 mod roster;
 pub mod rotation;
 mod snapshot;

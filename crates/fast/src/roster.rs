@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use tickproof_spec::{Error, Id};
 
 use crate::column::{Flags, bytes};
+use crate::recent::Recent;
 use crate::snapshot::{Reader, Writer, require};
 
 /// Slots are in order of adding, except that a removal moves the last entity into the gap.
@@ -15,6 +16,7 @@ pub(crate) struct Roster {
     batch_ids: Vec<Id>,
     batch_slots: Vec<u32>,
     listed: Flags,
+    arrivals: Recent<Id>,
 }
 
 impl Roster {
@@ -41,8 +43,18 @@ impl Roster {
         let new = slot == self.ids.len();
         if new {
             self.ids.push(id);
+            self.arrivals.push(id);
         }
         (slot, new)
+    }
+
+    /// Visits the ids that have entered since the first `known` did, and perhaps others.
+    #[inline]
+    pub(crate) fn visit_arrivals(&self, known: &mut u64, visit: impl FnMut(Id)) {
+        match self.arrivals.catch_up(known) {
+            Some(ids) => ids.for_each(visit),
+            None => self.ids.iter().copied().for_each(visit),
+        }
     }
 
     /// The slot that the id had. Every column must now `swap_remove` it.

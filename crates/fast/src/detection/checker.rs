@@ -167,6 +167,7 @@ impl Checker {
         }
         for (eye, look) in self.eyes[..slots.len()].iter_mut().zip(&mut self.looks) {
             eye.ahead = ahead(eye.ahead, eye.optics.height_bits);
+            eye.level_bits = eye.position.z.to_bits() & !eye.optics.height_bits;
             eye.scanned = if all_round { Cone::ALL_ROUND } else { eye.optics.cone };
             eye.optics.shortcuts = eye.optics.shortcuts.within(pass.shortcuts);
             look.checks = pass.checks(eye.slot as usize, &eye.optics);
@@ -186,7 +187,7 @@ impl Checker {
             if optics.shortcuts.allow(Shortcuts::SPHERE) {
                 look.seen_ball = (look.checks && optics.shortcuts.allow(Shortcuts::SEEN_AT_ENDS))
                     .then_some(SeenBall { eye: position, radius_squared: 0.0 });
-                let ball = last.entry.seen_ball;
+                let ball = last.extras().seen_ball;
                 if !last.carries_on() || ball.is_within(optics.range, position, pass.drift) {
                     optics.let_go();
                     continue;
@@ -311,7 +312,11 @@ impl Checker {
             };
             self.writer.write_seen(simd, pass, eye.slot as usize, findings, lists);
             let work = Work { rays: look.rays.len() as u32, tests: look.tests };
-            lists.open_entry(eye.slot, work, look.seen_ball.unwrap_or_default());
+            let has_only_seen = look.checks & pass.shortcuts.allow(Shortcuts::CONE_ONLY);
+            if !has_only_seen | look.seen_ball.is_some() | (eye.optics.memory >= 0.0) {
+                lists.open_extras(look.seen_ball.unwrap_or_default());
+            }
+            lists.open_entry(eye.slot, work);
         }
         for (number, entry) in Bits(with_news).zip(first_entry..) {
             let memory = self.eyes[number % BATCH].optics.memory;

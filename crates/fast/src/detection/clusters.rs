@@ -159,12 +159,13 @@ impl Clusters {
 }
 
 /// Halves along the longest axis, always at a whole number of the largest power of sixteen that
-/// fits. So every aligned run of 16, 256, 4096, … items is compact.
+/// fits. So every aligned run of 16, 256, 4096, … items is compact, and so is each half of a
+/// group, which is a vector on most CPUs.
 fn split(items: &mut [(Vec3, u32)]) {
-    if items.len() <= BLOCK {
+    if items.len() <= BLOCK / 2 {
         return;
     }
-    let unit = 1 << ((items.len() - 1).ilog2() / BLOCK.ilog2() * BLOCK.ilog2());
+    let unit = (1 << ((items.len() - 1).ilog2() / BLOCK.ilog2() * BLOCK.ilog2())).max(BLOCK / 2);
     let middle = items.len().div_ceil(unit) / 2 * unit;
     // A sample is enough to choose the axis, and mostly misses a stray.
     let sample = items.iter().step_by(items.len().div_ceil(32));

@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub(super) fn surroundings(&self) -> Surroundings<'a> {
         let entities = [&self.observers.roster, &self.targets.roster];
-        Surroundings { obstacles: self.obstacles, entities }
+        Surroundings { obstacles: self.obstacles, entities, reach: self.observers.usual.reach }
     }
 
     /// An observer's lists from the last pass.

@@ -11,6 +11,9 @@ use crate::tree::Bounds;
 /// Observers wait for the later stages until they have this many blocks of targets to look at.
 pub(super) const ENOUGH_BLOCKS: usize = 1024;
 
+/// A margin up to this may be an effect of underflow.
+pub(super) const SURE: f32 = 2.0 * SQUARE_UNDERFLOW;
+
 /// One observer, gathered from its columns.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Eye {
@@ -19,6 +22,8 @@ pub(super) struct Eye {
     pub(super) position: Vec3,
     /// Of unit length, and level if the observer is planar.
     pub(super) ahead: Vec3,
+    /// The bits of its height if it is planar, and none otherwise.
+    pub(super) level_bits: u32,
     /// The cone to scan, which is wider than its own when targets outside that matter.
     pub(super) scanned: Cone,
 }
@@ -37,10 +42,10 @@ pub(super) struct Sifted<S: Simd> {
     pub(super) ends: Triple<S>,
     /// The lanes that may be in the area, and in the cone or close.
     pub(super) likely: S::mask32s,
-    /// Those that are surely within the range and the cone, likely or not.
-    pub(super) sure: S::mask32s,
-    /// Those that may be within the close radius.
-    pub(super) close: S::mask32s,
+    /// Over [`SURE`] in the lanes that are surely within the range and the cone, likely or not.
+    pub(super) margin: S::f32s,
+    /// Negative in the lanes that are surely beyond the close radius.
+    pub(super) closeness: S::f32s,
 }
 
 /// What a scan found for a batch of observers.
@@ -61,11 +66,23 @@ pub(super) fn ahead(forward: Vec3, height_bits: u32) -> Vec3 {
 impl Default for Eye {
     fn default() -> Self {
         let optics = Optics::new(0, &Default::default(), 0.0);
-        Self { optics, slot: 0, position: Vec3::ZERO, ahead: Vec3::ZERO, scanned: optics.cone }
+        Self::new(optics, 0, Vec3::ZERO, Vec3::ZERO, optics.cone)
     }
 }
 
 impl Eye {
+    #[inline(always)]
+    pub(super) fn new(
+        optics: Optics,
+        slot: u32,
+        position: Vec3,
+        ahead: Vec3,
+        scanned: Cone,
+    ) -> Self {
+        let level_bits = position.z.to_bits() & !optics.height_bits;
+        Self { optics, slot, position, ahead, level_bits, scanned }
+    }
+
     /// Holds every target that can be in its area.
     #[inline(always)]
     pub(super) fn bounds(&self) -> Bounds {
@@ -74,7 +91,8 @@ impl Eye {
         Bounds::around(self.position, Vec3::new(reach, reach, height))
     }
 
-    /// The lanes surely in a cone about its forward, and those that may be.
+    /// Two margins for a cone about its forward. The first is over [`SURE`] in the lanes that are
+    /// surely in it, and the second is negative in those that surely are not.
     #[inline(always)]
     pub(super) fn in_cone<S: Simd>(
         &self,
@@ -82,39 +100,38 @@ impl Eye {
         cone: Cone,
         to_point: Triple<S>,
         squared: S::f32s,
-    ) -> (S::mask32s, S::mask32s) {
+    ) -> (S::f32s, S::f32s) {
         let along = Triple::splat(simd, self.ahead).dot(to_point);
-        let shortfall = (-along).mul_add(along.abs(), squared * cone.signed_square);
-        let error = squared.mul_add(SQUARE_ERROR, SQUARE_UNDERFLOW);
-        (shortfall.simd_lt(-error), shortfall.simd_le(error))
+        let at_most = along.mul_add(along.abs(), squared.mul_add(cone.lenience, SQUARE_UNDERFLOW));
+        (squared.mul_add(-2.0 * SQUARE_ERROR, at_most), at_most)
     }
 
     /// Some points, level with the eye if it is planar.
     #[inline(always)]
-    pub(super) fn looks_at<S: Simd>(&self, simd: S, points: Triple<S>) -> Triple<S> {
-        let (bits, level) = (self.optics.height_bits, splat(simd, self.position.z));
-        Triple {
-            z: S::f32s::from_bits(points.z.to_bits() & bits | level.to_bits() & !bits),
-            ..points
-        }
+    pub(super) fn looks_at<S: Simd>(&self, points: Triple<S>) -> Triple<S> {
+        let z = points.z.to_bits() & self.optics.height_bits | self.level_bits;
+        Triple { z: S::f32s::from_bits(z), ..points }
     }
 
+    /// It joins the signs of differences, where comparisons would all wait for one unit of the CPU.
     #[inline(always)]
     pub(super) fn sift<S: Simd>(&self, simd: S, candidates: Candidates<S>) -> Sifted<S> {
         let (eye, optics) = (Triple::splat(simd, self.position), &self.optics);
-        let ends = self.looks_at(simd, candidates.positions);
+        let ends = self.looks_at(candidates.positions);
         let wanted = (candidates.layers & optics.looks_for.bits()).simd_ne(0)
             & candidates.ids.simd_ne(optics.id);
 
         let to_point = ends - eye;
         let squared = to_point.dot(to_point);
         let (in_cone, near_cone) = self.in_cone(simd, self.scanned, to_point, squared);
-        let close = squared.simd_le(optics.maybe_close);
+        let closeness = splat(simd, optics.maybe_close) - squared;
+        let in_reach = splat(simd, optics.reach_squared) - squared;
+        let signs = near_cone.to_bits() & closeness.to_bits() | in_reach.to_bits();
         Sifted {
             ends,
-            likely: wanted & squared.simd_le(optics.reach_squared) & (near_cone | close),
-            sure: in_cone & squared.simd_lt(optics.surely_in_range),
-            close,
+            likely: wanted & signs.bitcast::<S::i32s>().simd_ge(0),
+            margin: in_cone.min(splat(simd, optics.surely_in_range) - squared),
+            closeness,
         }
     }
 
@@ -126,9 +143,9 @@ impl Eye {
         candidates: Candidates<S>,
         rays: &mut Writer,
     ) -> S::mask32s {
-        let Sifted { ends, likely, sure, .. } = self.sift(simd, candidates);
+        let Sifted { ends, likely, margin, .. } = self.sift(simd, candidates);
         rays.append(ends, candidates.ids, likely);
-        likely & !sure
+        likely & margin.simd_le(SURE)
     }
 }
 

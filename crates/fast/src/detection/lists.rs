@@ -59,12 +59,19 @@ pub(super) struct Memory {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entry {
     pub(super) work: Work,
-    /// None of its memories is from before this time.
-    pub(super) oldest: f64,
-    pub(super) seen_ball: SeenBall,
     seen: u32,
     gained: u32,
     lost: u32,
+    /// The last [`Extras`] so far, which is its own unless it is the entry before's too.
+    extras: u32,
+}
+
+/// The same for optional features. It is apart, since every pass reads and writes every entry.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Extras {
+    /// None of its memories is from before this time.
+    pub(super) oldest: f64,
+    pub(super) seen_ball: SeenBall,
     in_area: u32,
     partial: u32,
     sightings: u32,
@@ -76,6 +83,8 @@ pub(super) struct Entry {
 pub(super) struct Lists {
     /// The first is all zeros, and stands for every observer that has no entry.
     pub(super) entries: Buffer<Entry>,
+    /// The first is for no entry.
+    extras: Buffer<Extras>,
     /// Whose each entry after the first is.
     pub(super) slots: Buffer<u32>,
     pub(super) seen: Buffer<Id>,
@@ -100,6 +109,7 @@ impl Default for Lists {
     fn default() -> Self {
         Self {
             entries: Buffer { data: vec![Entry::default()], len: 1 },
+            extras: Buffer { data: vec![Extras::default()], len: 1 },
             slots: Buffer::default(),
             seen: Buffer::default(),
             gained: Buffer::default(),
@@ -123,6 +133,7 @@ impl Lists {
         let expect =
             |len: fn(&Self) -> usize| last.iter().map(len).sum::<usize>() / threads.div_ceil(2);
         self.entries.reset(expect(|lists| lists.entries.len));
+        self.extras.reset(expect(|lists| lists.extras.len));
         self.slots.reset(expect(|lists| lists.slots.len));
         self.seen.reset(expect(|lists| lists.seen.len));
         // Far fewer change than are seen, but how many varies far more.
@@ -136,6 +147,7 @@ impl Lists {
         self.forgotten.reset(expect(|lists| lists.memories.len / 4 + lists.forgotten.len));
         self.unplaced.reset(expect(|lists| lists.memories.len / 4 + lists.unplaced.len));
         self.entries.push(Entry::default());
+        self.extras.push(Extras::default());
         (self.has_in_area, self.rays) = (has_in_area, 0);
     }
 
@@ -144,18 +156,13 @@ impl Lists {
         self.reset(&[], 1, false);
     }
 
-    /// Gives an observer the `seen`, `in_area`, `partial` and `sightings` written since the last entry.
+    /// Gives the next entry its [`Extras`], with the `in_area`, `partial` and `sightings` written
+    /// since the last. An observer that has any of those, or a memory, must get them.
     #[inline(always)]
-    pub(super) fn open_entry(&mut self, slot: u32, work: Work, seen_ball: SeenBall) {
-        self.rays += u64::from(work.rays);
-        self.slots.push(slot);
-        self.entries.push(Entry {
-            work,
+    pub(super) fn open_extras(&mut self, seen_ball: SeenBall) {
+        self.extras.push(Extras {
             oldest: 0.0,
             seen_ball,
-            seen: self.seen.len as u32,
-            gained: self.gained.len as u32,
-            lost: self.lost.len as u32,
             in_area: self.in_area.len as u32,
             partial: self.partial.len as u32,
             sightings: self.sightings.len as u32,
@@ -164,12 +171,30 @@ impl Lists {
         });
     }
 
-    /// Gives it the other lists written since it was opened.
+    /// Gives an observer the `seen` written since the last entry.
     #[inline(always)]
-    pub(super) fn close_entry(&mut self, entry: usize) {
-        let entry = &mut self.entries.data[entry];
+    pub(super) fn open_entry(&mut self, slot: u32, work: Work) {
+        self.rays += u64::from(work.rays);
+        self.slots.push(slot);
+        self.entries.push(Entry {
+            work,
+            seen: self.seen.len as u32,
+            gained: self.gained.len as u32,
+            lost: self.lost.len as u32,
+            extras: self.extras.len as u32 - 1,
+        });
+    }
+
+    /// Gives it the other lists written since it was opened, and its `oldest`.
+    #[inline(always)]
+    pub(super) fn close_entry(&mut self, entry: usize, oldest: f64) {
+        let [before, entry] = &mut self.entries.data[entry - 1..=entry] else { unreachable!() };
         (entry.gained, entry.lost) = (self.gained.len as u32, self.lost.len as u32);
-        (entry.memories, entry.forgotten) = (self.memories.len as u32, self.forgotten.len as u32);
+        if entry.extras != before.extras {
+            let extras = &mut self.extras.data[entry.extras as usize];
+            (extras.memories, extras.forgotten, extras.oldest) =
+                (self.memories.len as u32, self.forgotten.len as u32, oldest);
+        }
     }
 
     /// Entries hold lengths in 32 bits.
@@ -195,6 +220,7 @@ impl Lists {
         let ids =
             [&self.slots, &self.seen, &self.gained, &self.lost, &self.in_area, &self.forgotten];
         let others = self.entries.bytes()
+            + self.extras.bytes()
             + self.partial.bytes()
             + self.sightings.bytes()
             + self.memories.bytes()
@@ -212,17 +238,45 @@ pub(super) struct Record<'a> {
 }
 
 macro_rules! slices {
-    ($($list:ident: $item:ty),*) => {$(
+    ($ends:ident; $($list:ident: $item:ty),*) => {$(
         #[inline(always)]
         pub(super) fn $list(self) -> &'a [$item] {
-            &self.lists.$list.data[self.before.$list as usize..self.entry.$list as usize]
+            let [before, own] = self.$ends();
+            &self.lists.$list.data[before.$list as usize..own.$list as usize]
         }
     )*};
 }
 
 impl<'a> Record<'a> {
-    slices!(gained: Id, lost: Id, in_area: Id, partial: (Id, f32));
-    slices!(sightings: Memory, memories: Memory, forgotten: Id);
+    slices!(entries; gained: Id, lost: Id);
+    slices!(last_extras; in_area: Id, partial: (Id, f32));
+    slices!(last_extras; sightings: Memory, memories: Memory, forgotten: Id);
+
+    #[inline(always)]
+    fn entries(self) -> [&'a Entry; 2] {
+        [self.before, self.entry]
+    }
+
+    #[inline(always)]
+    fn last_extras(self) -> [&'a Extras; 2] {
+        let extras = &self.lists.extras.data;
+        [&extras[self.before.extras as usize], &extras[self.entry.extras as usize]]
+    }
+
+    #[inline(always)]
+    pub(super) fn has_extras(self) -> bool {
+        self.entry.extras != self.before.extras
+    }
+
+    #[inline(always)]
+    pub(super) fn extras(self) -> &'a Extras {
+        &self.lists.extras.data[if self.has_extras() { self.entry.extras as usize } else { 0 }]
+    }
+
+    #[inline(always)]
+    pub(super) fn has_memories(self) -> bool {
+        self.has_extras() && !self.memories().is_empty()
+    }
 
     #[inline(always)]
     pub(super) fn seen(self) -> &'a [Id] {
@@ -248,6 +302,6 @@ impl<'a> Record<'a> {
     /// Whether the next pass must visit this observer even with no target near it.
     #[inline(always)]
     pub(super) fn carries_on(self) -> bool {
-        (self.entry.seen > self.before.seen + 1) | (self.entry.memories > self.before.memories)
+        (self.entry.seen > self.before.seen + 1) | self.has_memories()
     }
 }

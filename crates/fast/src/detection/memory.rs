@@ -34,7 +34,7 @@ pub(super) fn remember(
     prefetch_at::<7, _>(old, AHEAD);
     prefetch_at::<7, _>(room, AHEAD);
     room[..old.len()].copy_from_slice(old);
-    let mut oldest = if old.is_empty() { seen_at } else { last.entry.oldest };
+    let mut oldest = if old.is_empty() { seen_at } else { last.extras().oldest };
     if !gained.is_empty() {
         len = keep(&mut room[..len], |memory| match gained {
             [only] => *only != memory.id,

@@ -114,6 +114,8 @@ pub struct Detection {
     pub(crate) observers: Observers,
     pub(crate) targets: Targets,
     pub(crate) obstacles: Obstacles,
+    /// How many arrivals of observers, and of targets, the obstacles have been told of.
+    known_arrivals: [u64; 2],
     schedule: Schedule,
     tracks_area: bool,
     times_stages: bool,
@@ -142,6 +144,7 @@ impl Detection {
             observers: Observers::default(),
             targets: Targets::default(),
             obstacles: Obstacles::new(),
+            known_arrivals: [0; 2],
             schedule: Schedule::default(),
             tracks_area: false,
             times_stages: false,

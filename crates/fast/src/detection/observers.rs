@@ -11,6 +11,7 @@ use super::lists::{Lists, Place, Record};
 use super::optics::Optics;
 use super::shortcuts::Shortcuts;
 use crate::column::{Column, Flags, Points, bytes, set_or_push};
+use crate::lanes::*;
 use crate::prefetch::prefetch_at;
 use crate::roster::Roster;
 
@@ -42,6 +43,7 @@ pub(crate) struct Observers {
     pub(super) places: Vec<Place>,
     pub(super) clusters: Clusters,
     census: Census,
+    pub(super) usual: Usual,
     /// Whether anyone has come or gone since the schedule last sorted them.
     pub(super) roster_changed: bool,
     /// Observers with the same stamp, in any world, have the same roster and the same sights.
@@ -75,17 +77,32 @@ fn fresh_stamp() -> u64 {
     LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
+/// How far observers see, a few snipers aside. It sizes grids, so any value gives right results.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Usual {
+    /// About the geometric mean of the reaches.
+    pub(super) typical_reach: f32,
+    /// The largest of each that is within twice that.
+    pub(super) reach: f32,
+    pub(super) ball_radius: f32,
+    /// The totals that these were found for.
+    reach_bits: i64,
+    ball_bits: i64,
+}
+
 /// Totals over every observer's sight.
 #[derive(Debug, Default)]
 struct Census {
     planar: i64,
     reach_bits: i64,
+    ball_bits: i64,
 }
 
 impl Census {
     fn count(&mut self, sight: &Sight, optics: &Optics, times: i64) {
         self.planar += times * i64::from(sight.planar);
         self.reach_bits += times * i64::from(optics.reach.max(1e-3).to_bits());
+        self.ball_bits += times * i64::from(optics.view_ball().radius.to_bits());
     }
 }
 
@@ -180,9 +197,27 @@ impl Observers {
         View::new(&self.sights[slot], self.position.get(slot), self.forward.get(slot))
     }
 
-    /// About the geometric mean of the reaches, which one sniper does not drag up.
-    pub(super) fn typical_reach(&self) -> f32 {
-        f32::from_bits((self.census.reach_bits / self.roster.len().max(1) as i64) as u32).max(1e-3)
+    /// Brings [`usual`](Self::usual) up to date.
+    #[inline(always)]
+    pub(super) fn measure<S: Simd>(&mut self, simd: S) {
+        let Census { reach_bits, ball_bits, .. } = self.census;
+        if self.usual.reach > 0.0
+            && (self.usual.reach_bits, self.usual.ball_bits) == (reach_bits, ball_bits)
+        {
+            return;
+        }
+        let mean = reach_bits / self.roster.len().max(1) as i64;
+        let typical_reach = f32::from_bits(mean as u32).max(1e-3);
+        self.usual = apart!(
+            simd,
+            Usual {
+                typical_reach,
+                reach: largest_up_to(simd, &self.reach, 2.0 * typical_reach),
+                ball_radius: largest_up_to(simd, &self.ball_radius, 2.0 * typical_reach),
+                reach_bits,
+                ball_bits,
+            }
+        );
     }
 
     /// Starts to load what a pass needs of an observer.
@@ -205,4 +240,15 @@ impl Observers {
         let sights = bytes(&self.optics) + bytes(&self.sights) + bytes(&self.edges);
         self.roster.bytes() + poses + sights + bytes(&self.places) + self.clusters.bytes()
     }
+}
+
+#[inline(always)]
+fn largest_up_to<S: Simd>(simd: S, values: &Column<f32>, limit: f32) -> f32 {
+    let mut largest = splat(simd, 1e-3);
+    for at in vectors(simd, values.len()) {
+        let some = values.floats(simd, at);
+        let counts = some.simd_le(limit) & first_lanes(simd, values.len() - at);
+        largest = counts.select(largest.max(some), largest);
+    }
+    largest.reduce_max()
 }

@@ -96,7 +96,7 @@ impl Optics {
 
     /// A narrow cone's ball passes through its eye and its rim, and a wide one's is about its rim.
     pub(super) fn view_ball(&self) -> ViewBall {
-        let square = self.cone.signed_square.max(0.0);
+        let square = self.cone.culled_square.max(0.0);
         let (ahead, radius) = match square.sqrt() {
             cos if square >= 0.5 => (0.5 / cos, 0.5 / cos),
             cos => (cos, (1.0 - square).sqrt()),
@@ -111,9 +111,10 @@ impl Optics {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cone {
-    /// `cos × |cos|` of the half angle, which compares with squared lengths and so spares a root.
-    pub(super) signed_square: f32,
-    /// The same for culling, whose cone is wider if this one is nearly shut or nearly all round.
+    /// [`SQUARE_ERROR`] less `cos × |cos|` of the half angle. That compares with squared lengths,
+    /// and so spares a root.
+    pub(super) lenience: f32,
+    /// `cos × |cos|` for culling, whose cone is wider if this one is nearly shut or nearly all round.
     pub(super) culled_square: f32,
     /// How far back that cone's apex goes to move its side out by one: `1 / sin`.
     pub(super) setback: f32,
@@ -121,8 +122,7 @@ pub(super) struct Cone {
 
 impl Cone {
     /// Holds every direction, beyond any doubt.
-    pub(super) const ALL_ROUND: Self =
-        Self { signed_square: -2.0, culled_square: -2.0, setback: 0.0 };
+    pub(super) const ALL_ROUND: Self = Self { lenience: 2.0, culled_square: -2.0, setback: 0.0 };
 
     /// Keeps `setback` near 100 at most.
     const STEEPEST: f64 = 0.999_95;
@@ -146,7 +146,7 @@ impl Cone {
             return Self::ALL_ROUND;
         }
         let (cos, signed_square) = (cone_threshold(fov), |cos: f64| (cos * cos.abs()) as f32);
-        let exact = Self { signed_square: signed_square(cos), ..Self::ALL_ROUND };
+        let exact = Self { lenience: SQUARE_ERROR - signed_square(cos), ..Self::ALL_ROUND };
         if cos < -Self::STEEPEST {
             return exact;
         }

@@ -42,6 +42,10 @@ impl Detection {
         let shortcuts = Shortcuts::of_pass(self.rules, has_samples, self.tracks_area);
         let Plan { path, threads, is_scheduled, drift } = named!(stage_index, {
             self.obstacles.prepare();
+            let rosters = [&self.observers.roster, &self.targets.roster];
+            for (roster, known) in rosters.into_iter().zip(&mut self.known_arrivals) {
+                roster.visit_arrivals(known, |id| self.obstacles.note_entity(id));
+            }
             self.observers.allow_for(self.targets.widest);
             dispatch!(level, simd => self.index(simd, shortcuts, before))
         });
@@ -85,8 +89,8 @@ impl Detection {
         let (times_stages, forced) = (self.times_stages, self.chooser.forced);
         self.threads.zip(workers, lists, |worker, lists| {
             let checker = &mut worker.checker;
-            (checker.stopwatch, checker.tracer.forced_walls) =
-                (Stopwatch::start(times_stages), forced.walls);
+            checker.stopwatch = Stopwatch::start(times_stages);
+            checker.tracer.begin_pass(pass.surroundings(), forced.walls);
             named!(
                 stage_broad_phase,
                 match path {
@@ -121,6 +125,7 @@ impl Detection {
     #[inline(always)]
     fn index<S: Simd>(&mut self, simd: S, shortcuts: Shortcuts, before: f64) -> Plan {
         let Self { observers, targets, .. } = self;
+        observers.measure(simd);
         let is_scheduled = self.schedule.mark_due(observers, before, self.time);
         let crowd = Crowd {
             observers: observers.roster.len(),

@@ -12,7 +12,7 @@ use tickproof_spec::detection::{Area, Sight};
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
 use super::context::Context;
-use super::eye::Eye;
+use super::eye::{Eye, SURE};
 use super::observers::{Edges, Observers};
 use super::optics::{SQUARE_ERROR, SQUARE_UNDERFLOW};
 use super::shortcuts::Shortcuts;
@@ -90,8 +90,9 @@ pub(super) fn keep_in_cone<S: Simd>(
         let in_cone = if !optics.shortcuts.allow(Shortcuts::ROUND_CONE) {
             in_view(simd, pass.observers, eye, to_point)
         } else {
-            let (sure, maybe) = eye.in_cone(simd, optics.cone, to_point, squared);
-            Filtered::new::<S>(sure | to_point.abs().largest().simd_eq(0.0), maybe)
+            let (least, most) = eye.in_cone(simd, optics.cone, to_point, squared);
+            let is_at_eye = to_point.abs().largest().simd_eq(0.0);
+            Filtered::new::<S>(least.simd_gt(SURE) | is_at_eye, most.simd_ge(0.0))
         };
 
         let asked = first_lanes(simd, total - at).to_bitmask();

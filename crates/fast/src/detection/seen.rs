@@ -176,11 +176,11 @@ pub(super) fn write_changes<S: Simd>(
         lost_room,
     );
     (lists.gained.len, lists.lost.len) = (gained + gains, lost + losses);
-    if memory >= 0.0 {
-        lists.entries.data[entry].oldest =
-            remember(pass, last, f64::from(memory), (gained, lost), lists);
-    }
-    lists.close_entry(entry);
+    let oldest = match memory >= 0.0 {
+        true => remember(pass, last, f64::from(memory), (gained, lost), lists),
+        false => 0.0,
+    };
+    lists.close_entry(entry, oldest);
 }
 
 #[inline(always)]

@@ -239,6 +239,7 @@ fn write_record(out: &mut Writer<'_>, record: Record<'_>) {
 }
 
 fn read_record(from: &mut Reader<'_>, slot: u32, now: f64, lists: &mut Lists) -> Result<(), Error> {
+    let first_memory = lists.memories.len;
     for ids in [&mut lists.seen, &mut lists.gained, &mut lists.lost, &mut lists.forgotten] {
         read_sorted(from, ids, |_, id| Ok(id))?;
     }
@@ -252,15 +253,16 @@ fn read_record(from: &mut Reader<'_>, slot: u32, now: f64, lists: &mut Lists) ->
             Ok(Memory { id, position: from.point()?, time: from.up_to(now)? })
         })?;
     }
-    let entry = lists.entries.len;
-    lists.open_entry(slot, Work::default(), Default::default());
-    lists.close_entry(entry);
+    let (entry, memories) = (lists.entries.len, &lists.memories[first_memory..]);
+    let oldest = memories.iter().fold(now, |oldest, it| oldest.min(it.time));
+    lists.open_extras(Default::default());
+    lists.open_entry(slot, Work::default());
+    lists.close_entry(entry, oldest);
 
     let record = lists.record(entry);
     let (seen, sightings, memories) = (record.seen(), record.sightings(), record.memories());
     let is_consistent = (sightings.is_empty() || sightings.iter().map(|it| &it.id).eq(seen))
         && memories.iter().all(|memory| seen.binary_search(&memory.id).is_err());
-    lists.entries.data[entry].oldest = memories.iter().fold(now, |oldest, it| oldest.min(it.time));
     require(is_consistent, "what an observer remembers does not fit what it sees")
 }
 

@@ -10,7 +10,7 @@ use super::mesh::{Facing, Leaf, MeshTree};
 use super::posed::Pending;
 use super::{Form, Part, Rays, round};
 use crate::lanes::*;
-use crate::tree::{Link, Relative, invert, meets};
+use crate::tree::{Bounds, Link, Relative, invert, meets};
 
 /// Up to this many rays are simply tested one by one against a leaf.
 const FEW_RAYS: u32 = 7;
@@ -30,6 +30,27 @@ impl Viewer {
         Self { id: 0, eye: Vec3::ZERO, blocked_by: Layers::NONE, looks_back: false };
 }
 
+/// How far some rays' directions spread.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    /// The middle and the half size of a box that holds them all.
+    middle: Vec3A,
+    half: Vec3A,
+    /// Bounds each of their coordinates.
+    longest: f32,
+}
+
+impl Span {
+    /// From the bounds of the eye and the rays' ends.
+    #[inline(always)]
+    pub(super) fn new(eye: Vec3A, Bounds { min, max }: Bounds) -> Self {
+        let (min, max) = (min - eye, max - eye);
+        let longest = max.max(-min).max_element();
+        let half = (max - min) * 0.5 + 16.0 * ROUNDING * longest;
+        Self { middle: (min + max) * 0.5, half, longest }
+    }
+}
+
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Fan {
@@ -39,11 +60,7 @@ pub(super) struct Fan {
     pub(super) clear: u32,
     /// How many boxes and leaves have been opened for it, for profiles.
     pub(super) tests: u32,
-    /// Bounds every coordinate of every direction.
-    pub(super) longest: f32,
-    /// The middle and the half size of a box that holds every direction.
-    middle: Vec3A,
-    half: Vec3A,
+    span: Span,
     pub(super) viewer: Viewer,
     /// Where its rays are among all the rays.
     pub(super) first: usize,
@@ -56,9 +73,7 @@ impl Fan {
         inverse: [[0.0; BLOCK]; 3],
         clear: 0,
         tests: 0,
-        longest: 0.0,
-        middle: Vec3A::ZERO,
-        half: Vec3A::ZERO,
+        span: Span { longest: 0.0, middle: Vec3A::ZERO, half: Vec3A::ZERO },
         viewer: Viewer::NOBODY,
         first: 0,
         count: 0,
@@ -90,24 +105,9 @@ impl Fan {
         [min, max]
     }
 
-    /// Takes the bounds of the eye and the rays' ends.
     #[inline(always)]
-    pub(super) fn set_bounds(&mut self, min: Vec3A, max: Vec3A) {
-        let (min, max) = (min - Vec3A::from(self.viewer.eye), max - Vec3A::from(self.viewer.eye));
-        self.longest = max.max(-min).max_element();
-        (self.middle, self.half) =
-            ((min + max) * 0.5, (max - min) * 0.5 + 16.0 * ROUNDING * self.longest);
-    }
-
-    /// The least and the greatest corners of a box that holds every direction.
-    #[inline(always)]
-    pub(super) fn corners(&self) -> [Vec3A; 2] {
-        [self.middle - self.half, self.middle + self.half]
-    }
-
-    #[inline(always)]
-    pub(super) fn directions<S: Simd>(&self, simd: S, at: usize) -> Triple<S> {
-        Triple::load(simd, &self.direction, at)
+    pub(super) fn set_span(&mut self, span: Span) {
+        self.span = span;
     }
 
     #[inline(always)]
@@ -235,7 +235,7 @@ impl Fan {
                         simd,
                         capsule,
                         self.viewer.eye,
-                        self.longest,
+                        self.span.longest,
                         direction
                     ),
                     |from, to| capsule.blocks(from, to),
@@ -285,7 +285,7 @@ impl Fan {
             if !leaf.holds(at) {
                 break;
             }
-            let facing = Facing::new(simd, mesh, leaf, at, self.viewer.eye, self.longest);
+            let facing = Facing::new(simd, mesh, leaf, at, self.viewer.eye, self.span.longest);
             let open = asked & !blocked;
             let (mut sure, mut maybe) = self.filter(simd, &facing, open);
             if cfg!(tickproof_audit) {
@@ -326,8 +326,8 @@ impl Fan {
         let (mut sure, mut maybe) = (0, 0);
         if open.count_ones() > FEW_RAYS {
             let near = facing.near(
-                Triple::splat(simd, self.middle.into()),
-                Triple::splat(simd, self.half.into()),
+                Triple::splat(simd, self.span.middle.into()),
+                Triple::splat(simd, self.span.half.into()),
             );
             if near.count_ones() as usize * self.count.div_ceil(width::<S>())
                 <= open.count_ones() as usize

@@ -6,7 +6,7 @@ use glam::Vec3;
 use tickproof_math::triangle;
 use tickproof_spec::Mesh;
 
-use super::outline::{Outline, outlines};
+use super::walls::{Outline, outlines};
 use crate::column::bytes;
 use crate::lanes::*;
 use crate::tree::{self, Bounds, Item, Link, Node};

@@ -10,7 +10,6 @@ mod cuboid;
 mod fan;
 mod loose_tree;
 mod mesh;
-mod outline;
 mod posed;
 mod ray;
 mod rays;
@@ -36,8 +35,10 @@ use self::mesh::{Leaf, MeshTree};
 use self::posed::Posed;
 use self::static_tree::StaticTree;
 use crate::column::{bytes, set_or_push};
+use crate::lanes::Simd;
 use crate::prefetch::prefetch;
-use crate::tree::{Bounds, Item, Link, Node};
+use crate::recent::Recent;
+use crate::tree::{Bounds, Cut, Cutter, Item, Link, Node};
 
 /// The owners of the nodes that are not in a mesh. Any other owner is a slot in `parts`.
 const STATIC: u32 = u32::MAX;
@@ -78,6 +79,10 @@ impl Part {
     pub(crate) fn belongs_to(&self, entity: Id) -> bool {
         (self.id == entity) | (self.owner == entity)
     }
+
+    fn bounds(&self) -> Bounds {
+        self.form.root(0).0
+    }
 }
 
 #[derive(Debug)]
@@ -110,13 +115,19 @@ pub(crate) struct Obstacles {
     /// How many in the loose tree are `Home::New`.
     newcomers: usize,
     changes: Changes,
-    /// Whether `root` and the loose tree are out of date.
+    /// Where static obstacles have come, gone, or changed whom they block.
+    static_changes: Recent<Bounds>,
+    /// Whether `roots` and the loose tree are out of date.
     is_stale: bool,
-    root: Box<Node>,
+    /// The first node of both trees together, of the static one, and of the loose one.
+    roots: Box<[Node; 3]>,
+    has_loose: bool,
 }
 
 impl Obstacles {
     const ROOT: Link = Link { item: Link::INNER, owner: TOP };
+    const STATIC_ROOT: Link = Link { item: Link::INNER | 1, owner: TOP };
+    const LOOSE_ROOT: Link = Link { item: Link::INNER | 2, owner: TOP };
 
     pub(crate) fn new() -> Self {
         Self {
@@ -127,8 +138,10 @@ impl Obstacles {
             loose_tree: LooseTree::new(LOOSE),
             newcomers: 0,
             changes: Changes::new(),
+            static_changes: Recent::default(),
             is_stale: false,
-            root: Box::new(Node::EMPTY),
+            roots: Box::new([Node::EMPTY; 3]),
+            has_loose: false,
         }
     }
 
@@ -193,6 +206,7 @@ impl Obstacles {
             // It may now stop a bullet that was to pass through it.
             if (part.layers, part.owner) != (obstacle.layers, owner) {
                 self.changes.record(Change::Everywhere);
+                self.static_changes.push(part.bounds());
             }
             (part.layers, part.owner, part.is_sphere) = (obstacle.layers, owner, is_sphere);
             part.was_moved = was_moved;
@@ -210,6 +224,7 @@ impl Obstacles {
                 Home::New(self.loose_tree.add(bounds, link))
             }
             Some(Home::Static) => {
+                self.static_changes.push(self.parts[slot as usize].bounds());
                 self.static_tree.remove(slot);
                 Home::Moving(self.loose_tree.add(bounds, link))
             }
@@ -231,13 +246,14 @@ impl Obstacles {
     pub(crate) fn remove(&mut self, id: Id) {
         let Some(slot) = self.slots.remove(&id) else { return };
         let part = &mut self.parts[slot as usize];
-        part.form = Form::Vacant;
         match part.home {
             Home::Static => {
+                self.static_changes.push(part.bounds());
                 self.static_tree.remove(slot);
             }
             Home::New(place) | Home::Moving(place) => self.loose_tree.remove(place),
         }
+        part.form = Form::Vacant;
         self.newcomers -= usize::from(matches!(part.home, Home::New(_)));
         self.vacant.push(slot);
         self.record(Change::Removals);
@@ -257,22 +273,45 @@ impl Obstacles {
             self.admit_newcomers();
         }
         let tops = [self.static_tree.top(), self.loose_tree.prepare()];
-        let mut root = Node::EMPTY;
-        match tops {
-            // One level fewer to walk, in the usual case of a level that stands still.
-            [(_, link), (none, _)] if none.is_empty() && link.is_node() => {
-                root.clone_from(self.children(link));
+        self.has_loose = !tops[1].0.is_empty();
+        for (number, (bounds, link)) in (1..).zip(tops) {
+            // One level fewer to walk, in the usual case of a tree of several obstacles.
+            let mut root = Node::EMPTY;
+            match link.is_node() && !bounds.is_empty() {
+                true => root.clone_from(self.children(link)),
+                false => root.set(0, bounds, link),
             }
-            _ => (0..2).for_each(|lane| root.set(lane, tops[lane].0, tops[lane].1)),
+            self.roots[number] = root;
         }
-        *self.root = root;
+        let [both, only_static, _] = &mut *self.roots;
+        both.clone_from(if self.has_loose { &Node::EMPTY } else { only_static });
+        if self.has_loose {
+            (0..2).for_each(|lane| both.set(lane, tops[lane].0, tops[lane].1));
+        }
+    }
+
+    /// Notes that an observer or a target now has this id, and so sees through its obstacle.
+    pub(crate) fn note_entity(&mut self, id: Id) {
+        let part = self.slots.get(&id).map(|&slot| &self.parts[slot as usize]);
+        if let Some(part) = part.filter(|part| part.home == Home::Static) {
+            self.static_changes.push(part.bounds());
+        }
+    }
+
+    fn static_changes(&self) -> &Recent<Bounds> {
+        &self.static_changes
+    }
+
+    #[inline(always)]
+    fn has_loose(&self) -> bool {
+        self.has_loose
     }
 
     /// Moves the newcomers from the loose tree to the static one.
     fn admit_newcomers(&mut self) {
         // A whole build gives a better tree, and for so many costs little more than adding each.
         let rebuilds = self.newcomers > self.static_tree.len() / 4;
-        let Self { parts, static_tree, loose_tree, .. } = self;
+        let Self { parts, static_tree, loose_tree, static_changes, .. } = self;
         loose_tree.retain(|old, new, (bounds, link)| {
             let part = &mut parts[link.owner as usize];
             match part.home {
@@ -284,6 +323,7 @@ impl Obstacles {
                 }
                 Home::New(place) if place == old => {
                     part.home = Home::Static;
+                    static_changes.push(bounds);
                     if !rebuilds && !bounds.is_empty() {
                         static_tree.insert(bounds, link);
                     }
@@ -311,13 +351,26 @@ impl Obstacles {
 
     #[inline(always)]
     pub(crate) fn root(&self) -> &Node {
-        &self.root
+        &self.roots[0]
+    }
+
+    /// Cuts the trees under a root down to some bounds.
+    #[inline(always)]
+    fn cut<S: Simd>(
+        &self,
+        simd: S,
+        cutter: &mut Cutter,
+        root: Link,
+        bounds: Bounds,
+        cut: &mut Cut,
+    ) {
+        cutter.cut(simd, self.children(root), |link| self.children(link), bounds, cut);
     }
 
     #[inline(always)]
     pub(crate) fn children(&self, link: Link) -> &Node {
         match link.owner {
-            TOP => &self.root,
+            TOP => &self.roots[link.index()],
             STATIC => self.static_tree.node(link.index()),
             LOOSE => self.loose_tree.node(link.index()),
             slot => match &self.parts[slot as usize].form {

@@ -45,6 +45,17 @@ impl Rays {
         }
     }
 
+    /// Becomes a list of these ends.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, ends: impl ExactSizeIterator<Item = (Vec3, Id)>) {
+        let len = ends.len();
+        let Writer { ends: [x, y, z], ids, .. } = self.writer(len);
+        for ((((x, y), z), id), (end, whose)) in x.iter_mut().zip(y).zip(z).zip(ids).zip(ends) {
+            (*x, *y, *z, *id) = (end.x, end.y, end.z, whose);
+        }
+        self.len = len;
+    }
+
     /// Appends the lanes in `keep`, for which there must be room.
     #[inline(always)]
     pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {
@@ -76,13 +87,6 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Writes one ray, anywhere in the room.
-    #[inline(always)]
-    pub(crate) fn set(&mut self, ray: usize, end: Vec3, id: Id) {
-        let [x, y, z] = &mut self.ends;
-        (x[ray], y[ray], z[ray], self.ids[ray]) = (end.x, end.y, end.z, id);
-    }
-
     /// Appends the lanes in `keep`.
     #[inline(always)]
     pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {

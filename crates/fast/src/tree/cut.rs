@@ -1,5 +1,7 @@
 //! The part of a tree that a group of neighbours needs, flattened once for all of them.
 
+use glam::Vec3;
+
 use super::{Bounds, Boxes, Link, Node};
 use crate::lanes::*;
 use crate::prefetch::prefetch;
@@ -26,6 +28,29 @@ impl Cut {
         for at in vectors(simd, BLOCK) {
             self.append(simd, node, at, S::mask32s::splat(simd, true));
         }
+    }
+
+    /// Adds a box as another cut stored it.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, middle: Vec3, half: Vec3, link: Link) {
+        let (to, end) = (&mut self.boxes, self.len % Self::MOST);
+        for axis in 0..3 {
+            (to.middle[axis][end], to.half[axis][end]) = (middle[axis], half[axis]);
+        }
+        (to.item[end], to.owner[end]) = (link.item, link.owner);
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_any_within<S: Simd>(&self, simd: S, bounds: Bounds) -> bool {
+        for at in vectors(simd, self.len.min(Self::MOST)) {
+            let Boxes { middle, half, .. } = &self.boxes;
+            let (middle, half) = (Triple::load(simd, middle, at), Triple::load(simd, half, at));
+            if bounds.overlaps_boxes(simd, middle, half).any_true() {
+                return true;
+            }
+        }
+        false
     }
 
     #[inline(always)]
@@ -96,7 +121,7 @@ impl Cutter {
             cut.append(simd, &queue.boxes, opened + at, rest);
         }
         // Readers load whole vectors, so the lanes after the last box must be empty.
-        let empty = Triple::splat(simd, glam::Vec3::NEG_INFINITY);
+        let empty = Triple::splat(simd, Vec3::NEG_INFINITY);
         empty.put(&mut cut.boxes.half, cut.len);
     }
 }

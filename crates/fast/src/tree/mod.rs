@@ -17,6 +17,12 @@ pub(crate) struct Bounds {
     pub(crate) max: Vec3A,
 }
 
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Bounds {
     pub(crate) const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
@@ -52,10 +58,34 @@ impl Bounds {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
+    #[inline(always)]
+    pub(crate) fn holds(self, other: Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
+    /// Those of a vector of boxes that it may overlap. Rounding a box's ends cannot carry
+    /// them past the f32 coordinates that they bound.
+    #[inline(always)]
+    pub(crate) fn overlaps_boxes<S: Simd>(
+        self,
+        simd: S,
+        middle: Triple<S>,
+        half: Triple<S>,
+    ) -> S::mask32s {
+        let (min, max) =
+            (Triple::splat(simd, self.min.into()), Triple::splat(simd, self.max.into()));
+        min.all_le(middle + half) & (middle - half).all_le(max)
+    }
+
+    #[inline(always)]
+    pub(crate) fn size(self) -> Vec3A {
+        (self.max - self.min).max(Vec3A::ZERO)
+    }
+
     /// Half the surface area, which is how likely a ray is to meet it.
     #[inline(always)]
     pub(crate) fn area(self) -> f32 {
-        let size = (self.max - self.min).max(Vec3A::ZERO);
+        let size = self.size();
         size.x * size.y + size.z * (size.x + size.y)
     }
 

@@ -45,7 +45,7 @@ impl Dense {
         targets: &mut Targets,
         threads: usize,
     ) -> usize {
-        let reach = observers.typical_reach();
+        let reach = observers.usual.typical_reach;
         let sorted_targets = self.tree.update(simd, targets, reach);
         let Observers { clusters, position, .. } = observers;
         clusters.measure(simd, position, |_, _, _| {});

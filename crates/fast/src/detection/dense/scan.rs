@@ -5,7 +5,7 @@ use tickproof_spec::limits::MIN_MAGNITUDE;
 
 use super::tree::TargetTree;
 use crate::buffer::Buffer;
-use crate::detection::eye::{ENOUGH_BLOCKS, Eye, Finder, Scanned, Sifted};
+use crate::detection::eye::{ENOUGH_BLOCKS, Eye, Finder, SURE, Scanned, Sifted};
 use crate::detection::lists::BATCH;
 use crate::detection::optics::{Cone, SQUARE_UNDERFLOW};
 use crate::lanes::*;
@@ -94,8 +94,8 @@ pub(in crate::detection) struct Room {
 #[derive(Clone, Copy, Debug, Default)]
 struct Find {
     visit: u32,
-    at: u16,
-    lanes: u16,
+    /// The vector's first lane × 2¹⁶, and a bit for each of its lanes.
+    lanes: u32,
 }
 
 pub(super) struct Scanner<'a> {
@@ -151,7 +151,7 @@ impl Finder for Scanner<'_> {
     /// Two loops with no branch. As one, each turn would be too long a chain to overlap the next.
     #[inline(always)]
     fn scan<S: Simd>(&mut self, simd: S, eyes: &[Eye; BATCH], rays: &mut Rays) -> Scanned {
-        let (mut ends, mut doubts) = ([0; BATCH], S::mask32s::splat(simd, false));
+        let (mut ends, mut least) = ([0; BATCH], splat(simd, f32::INFINITY));
         let (leaves, Room { visits, finds, .. }) = (&self.tree.leaves[..], &mut *self.room);
         let parts = |visit: u32| {
             let number = (visit >> EYE_SHIFT) as usize % BATCH;
@@ -161,23 +161,23 @@ impl Finder for Scanner<'_> {
         for &visit in visits.iter() {
             let (_, eye, leaf) = parts(visit);
             for at in vectors(simd, BLOCK) {
-                let Sifted { likely, sure, .. } = eye.sift(simd, leaf.candidates(simd, at));
-                doubts |= likely & !sure;
-                let lanes = likely.to_bitmask() as u16;
-                finds[len] = Find { visit, at: at as u16, lanes };
+                let Sifted { likely, margin, .. } = eye.sift(simd, leaf.candidates(simd, at));
+                least = likely.select(least.min(margin), least);
+                let lanes = likely.to_bitmask() as u32;
+                finds[len] = Find { visit, lanes: (at as u32) << 16 | lanes };
                 len += usize::from(lanes != 0);
             }
         }
 
         let mut writer = rays.writer(len * width::<S>());
-        for &Find { visit, at, lanes } in &finds[..len] {
+        for &Find { visit, lanes } in &finds[..len] {
             let (number, eye, leaf) = parts(visit);
-            let found = leaf.candidates(simd, usize::from(at) & (BLOCK - width::<S>()));
-            let keep = S::mask32s::from_bitmask(simd, lanes.into());
-            writer.append(eye.looks_at(simd, found.positions), found.ids, keep);
+            let found = leaf.candidates(simd, (lanes >> 16) as usize & (BLOCK - width::<S>()));
+            let keep = S::mask32s::from_bitmask(simd, u64::from(lanes) & low_bits(width::<S>()));
+            writer.append(eye.looks_at(found.positions), found.ids, keep);
             ends[number] = writer.len;
         }
         (rays.len, visits.len) = (writer.len, 0);
-        Scanned { ends, has_doubts: doubts.any_true() }
+        Scanned { ends, has_doubts: least.simd_le(SURE).any_true() }
     }
 }

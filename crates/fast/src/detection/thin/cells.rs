@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use glam::{Vec2, Vec3Swizzles};
+
 use crate::buffer::Buffer;
 use crate::column::{Column, Flags, Points, bytes};
 use crate::detection::eye::{Candidates, ahead};
@@ -44,19 +46,32 @@ struct Grid {
 }
 
 impl Grid {
-    fn new(radius: f32, observers: usize, targets: usize) -> Self {
+    /// `extent` is how far the targets spread along x and y.
+    fn new(radius: f32, observers: usize, targets: usize, extent: Vec2) -> Self {
         let span = if observers > 4 * targets { 3 } else { 2 };
-        let buckets = (2 * span * span * targets).max(observers / 2).clamp(64, MOST_BUCKETS);
-        let buckets = buckets.next_power_of_two() as u32;
-        // The golden ratio spreads a world of any shape evenly.
-        let row = (buckets as f32 * 0.618) as u32 | 1;
-        Self { radius, span: span as u32, buckets, row }
+        let most = (2 * span * span * targets).max(observers / 2).clamp(64, MOST_BUCKETS);
+        let mut grid =
+            Self { radius, span: span as u32, buckets: most.next_power_of_two() as u32, row: 0 };
+        let cells = (extent * grid.cells_per_metre()).ceil() + span as f32;
+        if cells.element_product() <= grid.buckets as f32 {
+            (grid.buckets, grid.row) =
+                ((cells.element_product() as u32).next_power_of_two(), cells.x as u32);
+        } else {
+            // The golden ratio spreads a world of any shape evenly.
+            grid.row = (grid.buckets as f32 * 0.618) as u32 | 1;
+        }
+        grid
+    }
+
+    #[inline(always)]
+    fn cells_per_metre(self) -> f32 {
+        (self.span - 1) as f32 / (2.0 * SLACK * self.radius)
     }
 
     /// The buckets of the cells that hold some points, once moved back by so many cells.
     #[inline(always)]
     fn buckets_of<S: Simd>(self, x: S::f32s, y: S::f32s, back: f32) -> S::u32s {
-        let per_metre = (self.span - 1) as f32 / (2.0 * SLACK * self.radius);
+        let per_metre = self.cells_per_metre();
         let (column, row) = (cell::<S>(x * per_metre, back), cell::<S>(y * per_metre, back));
         (row * self.row + column) & (self.buckets - 1)
     }
@@ -90,7 +105,7 @@ pub(super) struct Cells {
     pub(super) ahead: Points,
     /// Who may have a target in view.
     pub(super) has_company: Flags,
-    has_few_targets: bool,
+    has_aheads: bool,
     /// Each target's first bucket.
     of_target: Column<u32>,
     /// The targets' slots in order of id, as of a revision.
@@ -121,16 +136,16 @@ impl Cells {
         all_round: bool,
     ) {
         let count = targets.roster.len();
-        self.has_few_targets = count <= FEW_TARGETS * width::<S>();
+        let has_few_targets = count <= FEW_TARGETS * width::<S>();
         let all_round =
-            all_round || self.has_few_targets && observers.roster.len() > OUTNUMBERED * count;
+            all_round || has_few_targets && observers.roster.len() > OUTNUMBERED * count;
         let radii = if all_round { &observers.reach } else { &observers.ball_radius };
-        // A few snipers must not make everyone's cells huge.
-        let radius = largest_up_to(simd, radii, 2.0 * observers.typical_reach()).max(1e-3);
-        let grid = Grid::new(radius, observers.roster.len(), count);
-        self.grid = grid;
+        let radius = if all_round { observers.usual.reach } else { observers.usual.ball_radius };
+        let extent = targets.position.bounds(simd).size().xy();
+        let grid = Grid::new(radius, observers.roster.len(), count, extent);
+        (self.grid, self.has_aheads) = (grid, !(has_few_targets && all_round));
         // Spelled out, so that each loop has nothing of the other in it.
-        match self.has_few_targets {
+        match has_few_targets {
             true => self.place_observers::<S, true>(simd, observers, targets, (radii, all_round)),
             false => self.place_observers::<S, false>(simd, observers, targets, (radii, all_round)),
         }
@@ -147,7 +162,7 @@ impl Cells {
             grid.spread(first, |bucket| sizes[bucket] += 1);
         }
         sizes[grid.buckets as usize] = if self.has_far_sighted { count as u32 } else { 0 };
-        if !self.has_few_targets {
+        if !has_few_targets {
             for (flags, buckets) in
                 self.has_company.words.iter_mut().zip(self.of_observer.as_slice().chunks(64))
             {
@@ -182,9 +197,7 @@ impl Cells {
                 let ahead = forward.scaled(splat(simd, 1.0) / forward.dot(forward).sqrt());
                 let offset = observers.ball_ahead.floats(simd, at) * f32::from(!all_round);
                 (x, y) = (ahead.x.mul_add(offset, x), ahead.y.mul_add(offset, y));
-                if !FEW {
-                    self.ahead.put(at, ahead);
-                }
+                self.ahead.put(at, ahead);
             }
 
             let used = first_lanes(simd, total - at);
@@ -209,7 +222,7 @@ impl Cells {
     /// Makes sure of [`ahead`](Self::ahead) for some observers.
     #[inline(always)]
     pub(super) fn face(&mut self, observers: &Observers, slots: &[u32]) {
-        if !self.has_few_targets {
+        if self.has_aheads {
             return;
         }
         let (forwards, heights) = (observers.forward.reader(), observers.height_bits.as_slice());
@@ -325,15 +338,4 @@ impl Reader<'_> {
     pub(super) fn slots<S: Simd>(&self, simd: S, entry: usize) -> S::u32s {
         words(simd, self.slots, entry)
     }
-}
-
-#[inline(always)]
-fn largest_up_to<S: Simd>(simd: S, values: &Column<f32>, limit: f32) -> f32 {
-    let mut largest = splat(simd, 0.0);
-    for at in vectors(simd, values.len()) {
-        let some = values.floats(simd, at);
-        let counts = some.simd_le(limit) & first_lanes(simd, values.len() - at);
-        largest = largest.max(counts.select(some, splat(simd, 0.0)));
-    }
-    largest.reduce_max()
 }

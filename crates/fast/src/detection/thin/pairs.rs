@@ -24,6 +24,8 @@ pub(super) struct Pairs {
     targets: Buffer<u32>,
     /// Each pair's ray, as its fan × 16 + its lane.
     lanes: Buffer<u32>,
+    /// The observer at the end of each ray.
+    casters: Buffer<u32>,
     /// The observers that need lists.
     listed: Buffer<Listed>,
     /// For each target, how many rays it has, and then where its next one goes.
@@ -103,6 +105,7 @@ impl Pairs {
         self.observers.reset(pairs + unused_lanes);
         self.targets.reset(pairs + unused_lanes);
         self.lanes.reset(pairs);
+        self.casters.reset(pairs);
         self.found.reset(pairs);
         self.before.reset(pairs);
         self.listed.reset(observers);
@@ -129,15 +132,16 @@ impl Pairs {
         }
         self.bundles.len = len;
 
-        let (eyes, ids) = (pass.observers.position.reader(), pass.observers.roster.ids());
-        let (mut writer, lanes) = (rays.writer(total), self.lanes.emptied_room(total));
+        // One scattered write for each ray, and then the other columns in order.
+        let (lanes, casters) = (self.lanes.emptied_room(total), self.casters.emptied_room(total));
         for ((&observer, &target), lane) in self.observers.iter().zip(&*self.targets).zip(lanes) {
             let cursor = &mut cursors[target as usize];
-            writer.set(cursor.ray as usize, eyes(observer as usize), ids[observer as usize]);
-            *lane = cursor.lane;
+            (casters[cursor.ray as usize], *lane) = (observer, cursor.lane);
             *cursor = Cursor { ray: cursor.ray + 1, lane: cursor.lane + 1 };
         }
-        (rays.len, self.lanes.len) = (total, total);
+        let (eyes, ids) = (pass.observers.position.reader(), pass.observers.roster.ids());
+        rays.fill(casters[..total].iter().map(|&slot| (eyes(slot as usize), ids[slot as usize])));
+        self.lanes.len = total;
     }
 
     /// Writes the lists, given what became of the bundles' fans.
@@ -178,26 +182,36 @@ impl Pairs {
             }
             lists.seen.len += count + 1;
             let tests = to.tests.wrapping_sub(from.tests).div_ceil(16);
-            lists.open_entry(*slot, Work { rays: end - start, tests }, Default::default());
+            let work = Work { rays: end - start, tests };
 
             // An entry opens with no changes and no memories, and mostly stays so.
             let same = ended.simd_eq(words(simd, last.seen_and_beyond(), 0)).to_bitmask();
-            if same.trailing_ones() as usize <= count || !last.memories().is_empty() {
-                let (memory, entry) =
-                    (pass.observers.optics[*slot as usize].memory, lists.entries.len - 1);
-                apart!(simd, seen::write_changes(simd, pass, last, memory, entry, lists));
+            if same.trailing_ones() as usize > count && !last.has_memories() {
+                lists.open_entry(*slot, work);
+            } else {
+                apart!(simd, write_changed(simd, pass, *slot, work, lists));
             }
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let pairs = 4 * self.targets.bytes() + self.before.bytes();
+        let pairs = 5 * self.targets.bytes() + self.before.bytes();
         pairs
             + self.sieve.bytes()
             + self.listed.bytes()
             + bytes(&self.cursors)
             + self.bundles.bytes()
     }
+}
+
+#[inline(always)]
+fn write_changed<S: Simd>(simd: S, pass: &Context, slot: u32, work: Work, lists: &mut Lists) {
+    let (memory, entry) = (pass.observers.optics[slot as usize].memory, lists.entries.len);
+    if memory >= 0.0 {
+        lists.open_extras(Default::default());
+    }
+    lists.open_entry(slot, work);
+    seen::write_changes(simd, pass, pass.record(slot as usize), memory, entry, lists);
 }
 
 /// Each ray's share of a fan of so many, about.

@@ -7,7 +7,7 @@ use tickproof_spec::Layers;
 use super::cells::{Cells, Reader};
 use crate::buffer::Buffer;
 use crate::detection::context::Context;
-use crate::detection::eye::{Eye, Sifted};
+use crate::detection::eye::{Eye, SURE, Sifted};
 use crate::detection::optics::Cone;
 use crate::detection::shortcuts::Shortcuts;
 use crate::lanes::*;
@@ -98,11 +98,11 @@ impl Sieve {
             let (index, at) = (slot as usize, first as usize);
             let optics = all_optics[index];
             let scanned = if all_round { Cone::ALL_ROUND } else { optics.cone };
-            let eye =
-                Eye { optics, slot, position: positions(index), ahead: aheads(index), scanned };
+            let eye = Eye::new(optics, slot, positions(index), aheads(index), scanned);
             let candidates = reader.candidates(simd, at..at + entries as usize);
-            let Sifted { ends, likely, sure, close } = eye.sift(simd, candidates);
-            let doubts = likely & (!sure | close | ends.z.simd_ne(candidates.positions.z));
+            let Sifted { ends, likely, margin, closeness } = eye.sift(simd, candidates);
+            let is_moved = ends.z.simd_ne(candidates.positions.z);
+            let doubts = likely & (margin.min(-closeness).simd_le(SURE) | is_moved);
 
             let found = likely.to_bitmask() as u32;
             let matters = (found != 0) | busy.get(index);

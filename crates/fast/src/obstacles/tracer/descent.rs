@@ -1,9 +1,9 @@
 //! Takes rays down the obstacles' trees, for all that no cut has decided.
 
-use super::{FANS, Tracer};
+use super::{FANS, Job, Tracer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
-use crate::obstacles::fan::Fan;
+use crate::obstacles::fan::{Fan, Span};
 use crate::obstacles::{Obstacles, Rays};
 use crate::tree::{Link, Node};
 
@@ -16,8 +16,8 @@ pub(super) type Task = [u32; 4];
 
 impl Tracer {
     #[inline(always)]
-    pub(super) fn start_at_root(&mut self, fan: usize, rays: u32) {
-        self.tasks.push([Obstacles::ROOT.item, Obstacles::ROOT.owner, fan as u32, rays]);
+    pub(super) fn start_at(&mut self, root: Link, fan: usize) {
+        self.tasks.push([root.item, root.owner, fan as u32, self.fans[fan].clear]);
     }
 
     /// Depth first, so that a ray blocked early is spared the rest of its way.
@@ -53,15 +53,18 @@ impl Tracer {
 
     /// Holds the cuts and the wall lists to a search from the root.
     #[inline(always)]
-    pub(super) fn audit<S: Simd>(&mut self, simd: S, world: &Obstacles, rays: &Rays) {
-        let found = self.fans.each_ref().map(|fan| fan.clear);
-        for fan in 0..self.len {
-            self.fans[fan].clear = low_bits(self.fans[fan].count) as u32;
-            self.start_at_root(fan, self.fans[fan].clear);
+    pub(super) fn audit<S: Simd>(&mut self, simd: S, job: Job) {
+        for home in 0..self.outcomes.len {
+            let found = self.outcomes[home];
+            self.outcomes.data[home].clear = low_bits(found.count as usize) as u32;
+            let bounds = job.bundles[found.bundle as usize].bounds(simd, job.rays);
+            self.add_fan(simd, job, home as u32);
+            self.fans[0].set_span(Span::new(self.fans[0].viewer.eye.into(), bounds));
+            self.start_at(Obstacles::ROOT, 0);
+            self.finish_fans(simd, job);
+            let truth = std::mem::replace(&mut self.outcomes.data[home], found);
+            assert_eq!(found.clear, truth.clear, "an f32 filter was sure, and wrong");
         }
-        apart!(simd, self.run_tasks(simd, world, rays));
-        let truth = self.fans.each_ref().map(|fan| fan.clear);
-        assert_eq!(found, truth, "an f32 filter was sure, and wrong");
     }
 }
 

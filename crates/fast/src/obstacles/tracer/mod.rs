@@ -1,18 +1,20 @@
 //! Which rays of some bundles are blocked.
 //!
 //! ```text
-//! split the bundles into fans of sixteen rays, and take a batch of fans at a time
+//! split the bundles into fans of sixteen rays
+//! for each bundle whose tile has a plan: test its walls, and its other boxes       (by_plan)
+//! take the other fans a batch at a time
 //! for the whole batch if its fans are neighbours, or else for each bundle of several rays:
-//!     cut the obstacles' trees down to the boxes within the rays' bounds
-//!     test the upright walls among them in two dimensions
-//!     pair the other boxes with the fans whose bounds they overlap, then with the rays that meet them
+//!     cut the obstacles' trees down to the boxes within the rays' bounds           (shared_cut)
+//!     pair those boxes with the fans whose bounds they overlap, then with the rays that meet them
 //!     test what is in those boxes
-//! take all other rays down the trees from the root
+//! take all other rays down the trees from the root                                 (descent)
 //! ```
 //!
 //! Each step is one flat loop. Few of its turns wait for the one before, which matters more than
 //! the count of operations does.
 
+mod by_plan;
 mod descent;
 mod shared_cut;
 
@@ -20,15 +22,15 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 
+use self::by_plan::{BUNDLES, ByPlan};
 use self::descent::Task;
-use super::fan::{Fan, Viewer};
+use super::fan::{Fan, Span, Viewer};
 use super::posed::Pending;
-use super::walls::{BoxNumbers, WallList};
 use super::{Obstacles, Rays};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::roster::Roster;
-use crate::tree::{Bounds, Cut, Cutter};
+use crate::tree::{Bounds, Cut, Cutter, Link};
 
 /// The most fans in a batch. They fit the L1 cache together.
 const FANS: usize = 64;
@@ -39,7 +41,7 @@ const SCATTERED: f32 = 0.125;
 /// A bundle of this many rays repays a cut of its own.
 const RAYS_PER_CUT: usize = 3;
 
-/// A bundle's own cut is a loss if it leaves this many boxes for each fan, walls aside. For every
+/// A bundle's own cut is a loss if it leaves this many boxes for each fan. For every
 /// such loss, [`PATIENCE`] bundles go without one.
 const BOXES_PER_FAN: usize = 40;
 const PATIENCE: usize = 8;
@@ -50,6 +52,16 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) obstacles: &'a Obstacles,
     /// Everyone who may be at an end of a ray, and so see through a body of their own.
     pub(crate) entities: [&'a Roster; 2],
+    /// About how long rays usually are at most.
+    pub(crate) reach: f32,
+}
+
+/// What one call is to trace.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    world: Surroundings<'a>,
+    rays: &'a Rays,
+    bundles: &'a [Bundle],
 }
 
 /// Rays from one point.
@@ -71,6 +83,41 @@ impl Bundle {
     pub(crate) fn new(viewer: Viewer, rays: Range<usize>) -> Self {
         Self { viewer, first: rays.start as u32, end: rays.end as u32 }
     }
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        (self.end - self.first) as usize
+    }
+
+    /// Gives its fans their outcomes, with every ray clear, and gives their numbers.
+    #[inline(always)]
+    fn add_outcomes(&self, number: u32, outcomes: &mut Buffer<Outcome>) -> Range<u32> {
+        let outcome = |fan: usize| {
+            let first = self.first + (fan * BLOCK) as u32;
+            let count = self.end.wrapping_sub(first).min(BLOCK as u32);
+            Outcome { bundle: number, first, count, clear: (1 << count) - 1, tests: 0 }
+        };
+        let (start, fans) = (outcomes.len, self.len().div_ceil(BLOCK));
+        let room = outcomes.room(fans);
+        // Two in any case, since a branch between one and two would often be mispredicted.
+        room[..2].copy_from_slice(&[outcome(0), outcome(1)]);
+        (2..fans).for_each(|fan| room[fan] = outcome(std::hint::black_box(fan)));
+        outcomes.len += fans;
+        start as u32..outcomes.len as u32
+    }
+
+    /// The bounds of its eye and of its rays' ends.
+    #[inline(always)]
+    fn bounds<S: Simd>(&self, simd: S, rays: &Rays) -> Bounds {
+        let eye = Triple::splat(simd, self.viewer.eye);
+        let (mut min, mut max) = (eye, eye);
+        for at in vectors(simd, self.len()) {
+            let ends = Triple::load(simd, &rays.ends, self.first as usize + at);
+            let ends = ends.only_in(first_lanes(simd, self.len() - at), eye);
+            (min, max) = (min.min(ends), max.max(ends));
+        }
+        Bounds::new(min.reduce_min(), max.reduce_max())
+    }
 }
 
 /// What became of one fan.
@@ -91,18 +138,19 @@ pub(crate) struct Outcome {
 #[derive(Debug)]
 pub(crate) struct Tracer {
     /// Whether a test wants wall lists wherever they apply, or nowhere.
-    pub(crate) forced_walls: Option<bool>,
+    forced_walls: Option<bool>,
     outcomes: Buffer<Outcome>,
+    by_plan: ByPlan,
+    /// The numbers of the outcomes that are left to all the trees, and to the loose one.
+    unplanned: Buffer<u32>,
+    near_loose: Buffer<u32>,
     fans: [Fan; FANS],
+    /// The number of each fan's outcome.
+    homes: [u32; FANS],
     len: usize,
     extents: Extents,
     cutter: Cutter,
     cut: Cut,
-    walls: WallList,
-    /// The runs of walls within each fan's bounds.
-    runs: [u64; FANS],
-    /// The numbers of the cut's boxes that are not in the wall list.
-    rest: BoxNumbers,
     /// The least and the greatest corners of the cut's boxes.
     corners: [[[f32; Cut::MOST]; 3]; 2],
     /// A box of the cut × 256 + a fan, and once they are known, the rays that meet it × 2¹⁶.
@@ -129,14 +177,15 @@ impl Default for Tracer {
         Self {
             forced_walls: None,
             outcomes: Buffer::default(),
+            by_plan: ByPlan::new(),
+            unplanned: Buffer::with_room(4 * FANS),
+            near_loose: Buffer::with_room(4 * FANS),
             fans: [Fan::EMPTY; FANS],
+            homes: [0; FANS],
             len: 0,
             extents: Extents([[[0.0; _]; 3]; 2]),
             cutter: Cutter::default(),
             cut: Cut::default(),
-            walls: WallList::default(),
-            runs: [0; _],
-            rest: [0; _],
             corners: [[[0.0; _]; 3]; 2],
             pairs: Buffer::with_room(Cut::MOST * FANS),
             tasks: Buffer::with_room(Cut::MOST * FANS),
@@ -153,7 +202,13 @@ impl Tracer {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.outcomes.bytes() + self.pairs.bytes() + self.tasks.bytes()
+        let lists = self.outcomes.bytes() + self.unplanned.bytes() + self.near_loose.bytes();
+        lists + self.by_plan.bytes() + self.pairs.bytes() + self.tasks.bytes()
+    }
+
+    pub(crate) fn begin_pass(&mut self, world: Surroundings, forced_walls: Option<bool>) {
+        self.forced_walls = forced_walls;
+        self.by_plan.plans.begin_pass(world, BUNDLES);
     }
 
     /// Finds which of the bundles' rays are clear. It is compiled once for each backend.
@@ -165,88 +220,87 @@ impl Tracer {
         rays: &Rays,
         bundles: &[Bundle],
     ) {
-        self.outcomes.reset(self.outcomes.len);
-        let mut fans = bundles.iter().zip(0..).flat_map(|(bundle, number)| {
-            let firsts = (bundle.first..bundle.end).step_by(BLOCK);
-            firsts.map(move |first| (bundle, number, first))
-        });
-        simd.vectorize(
-            #[inline(always)]
-            || loop {
-                let outcomes = self.outcomes.room(FANS);
-                self.len = 0;
-                for (&Bundle { viewer, end, .. }, bundle, first) in fans.by_ref().take(FANS) {
-                    let count = (end - first).min(BLOCK as u32);
-                    outcomes[self.len] = Outcome { bundle, first, count, clear: 0, tests: 0 };
-                    let fan = &mut self.fans[self.len % FANS];
-                    let [min, max] = fan.fill(simd, viewer, rays, first as usize, count as usize);
-                    min.put(&mut self.extents.0[0], self.len * width::<S>());
-                    max.put(&mut self.extents.0[1], self.len * width::<S>());
-                    self.len += 1;
-                }
-                if self.len == 0 {
-                    return;
-                }
-                self.trace_batch(simd, world, rays, bundles);
-                for (outcome, fan) in
-                    self.outcomes.room(FANS).iter_mut().zip(&self.fans[..self.len])
-                {
-                    (outcome.clear, outcome.tests) = (fan.clear, fan.tests);
-                }
-                self.outcomes.len += self.len;
-            },
-        );
+        let (job, expected) = (Job { world, rays, bundles }, self.outcomes.len);
+        self.outcomes.reset(expected);
+        self.unplanned.reset(expected);
+        self.trace_by_plans(simd, job);
+        let unplanned = std::mem::take(&mut self.unplanned);
+        self.trace_in_trees(simd, job, Obstacles::ROOT, &unplanned);
+        self.unplanned = unplanned;
+        if cfg!(tickproof_audit) {
+            apart!(simd, self.audit(simd, job));
+        }
     }
 
+    /// Adds an outcome's clear rays to the batch, and gives lanes that bound them.
     #[inline(always)]
-    fn trace_batch<S: Simd>(
-        &mut self,
-        simd: S,
-        world: Surroundings,
-        rays: &Rays,
-        bundles: &[Bundle],
-    ) {
-        let (all, covered) = apart!(simd, self.measure(simd));
-        // Targets come in no order, so they share a cut only in a level that is small for their rays.
-        let are_targets = self.fans[0].viewer.looks_back;
-        let are_neighbours = covered >= all.area() * if are_targets { 1.0 } else { SCATTERED } && {
-            self.make_cut(simd, world.obstacles, all);
-            !(are_targets && self.cut.has_nodes)
-        };
-        if are_neighbours {
-            self.trace_in_cut(simd, world, rays, 0..self.len, all);
-        } else {
-            self.trace_apart(simd, world, rays, bundles);
+    fn add_fan<S: Simd>(&mut self, simd: S, job: Job, home: u32) -> [Triple<S>; 2] {
+        let Outcome { bundle, first, count, clear, .. } = self.outcomes[home as usize];
+        let (fan, viewer) = (&mut self.fans[self.len % FANS], job.bundles[bundle as usize].viewer);
+        let extents = fan.fill(simd, viewer, job.rays, first as usize, count as usize);
+        (fan.clear, self.homes[self.len % FANS]) = (clear, home);
+        self.len += 1;
+        extents
+    }
+
+    /// Runs the batch's tasks, and empties it into the outcomes.
+    #[inline(never)]
+    fn finish_fans<S: Simd>(&mut self, simd: S, job: Job) {
+        if self.tasks.len > 0 {
+            apart!(descend_trees: simd, self.run_tasks(simd, job.world.obstacles, job.rays));
         }
-        apart!(descend_trees: simd, self.run_tasks(simd, world.obstacles, rays));
-        if cfg!(tickproof_audit) {
-            self.audit(simd, world.obstacles, rays);
+        for (fan, &home) in self.fans[..self.len].iter().zip(&self.homes) {
+            let outcome = &mut self.outcomes.data[home as usize];
+            (outcome.clear, outcome.tests) = (fan.clear, outcome.tests + fan.tests);
+        }
+        self.len = 0;
+    }
+
+    /// Traces the clear rays of some outcomes among all that is under a root.
+    #[inline(never)]
+    fn trace_in_trees<S: Simd>(&mut self, simd: S, job: Job, root: Link, outcomes: &[u32]) {
+        for batch in outcomes.chunks(FANS) {
+            let (all, covered) = apart!(simd, {
+                for (number, &home) in batch.iter().enumerate() {
+                    let [min, max] = self.add_fan(simd, job, home);
+                    min.put(&mut self.extents.0[0], number * width::<S>());
+                    max.put(&mut self.extents.0[1], number * width::<S>());
+                }
+                self.measure(simd)
+            });
+            // Targets come in no order, so they share a cut only in a level that is small for their rays.
+            let are_targets = self.fans[0].viewer.looks_back;
+            let least_cover = all.area() * if are_targets { 1.0 } else { SCATTERED };
+            let are_neighbours = covered >= least_cover && {
+                self.make_cut(simd, job.world.obstacles, root, all);
+                !(are_targets && self.cut.has_nodes)
+            };
+            if are_neighbours {
+                self.trace_in_cut(simd, job, 0..self.len);
+            } else {
+                self.trace_apart(simd, job, root);
+            }
+            self.finish_fans(simd, job);
         }
     }
 
     /// Gives each bundle a cut of its own, for as long as those come out small.
     #[inline(always)]
-    fn trace_apart<S: Simd>(
-        &mut self,
-        simd: S,
-        world: Surroundings,
-        rays: &Rays,
-        bundles: &[Bundle],
-    ) {
+    fn trace_apart<S: Simd>(&mut self, simd: S, job: Job, root: Link) {
         let (mut fans, mut wait) = (0..0, 0usize);
         while fans.end < self.len {
-            let first = self.outcomes.data[self.outcomes.len + fans.end];
-            let count = (bundles[first.bundle as usize].end - first.first) as usize;
-            fans = fans.end..self.len.min(fans.end + count.div_ceil(BLOCK));
+            let bundle_of = |fan: usize| self.outcomes[self.homes[fan] as usize].bundle;
+            let is_its = |&fan: &usize| bundle_of(fan) == bundle_of(fans.end);
+            fans = fans.end..fans.end + (fans.end..self.len).take_while(is_its).count();
             wait = wait.saturating_sub(1);
-            if count >= RAYS_PER_CUT && wait == 0 || self.forced_walls == Some(true) {
+            if self.fans[fans.start].count >= RAYS_PER_CUT && wait == 0 {
                 let bounds =
                     fans.clone().fold(Bounds::EMPTY, |all, fan| all.union(self.extents.of(fan)));
-                self.make_cut(simd, world.obstacles, bounds);
-                let rest = self.trace_in_cut(simd, world, rays, fans.clone(), bounds);
-                wait = (rest / (BOXES_PER_FAN * fans.len())) * PATIENCE;
+                self.make_cut(simd, job.world.obstacles, root, bounds);
+                self.trace_in_cut(simd, job, fans.clone());
+                wait = (self.cut.len / (BOXES_PER_FAN * fans.len())) * PATIENCE;
             } else {
-                fans.clone().for_each(|fan| self.start_at_root(fan, self.fans[fan].clear));
+                fans.clone().for_each(|fan| self.start_at(root, fan));
             }
         }
     }
@@ -289,8 +343,7 @@ impl Tracer {
             all = [all[0].min(least), all[1].max(greatest)];
         }
         for (number, fan) in self.fans[..self.len].iter_mut().enumerate() {
-            let Bounds { min, max } = self.extents.of(number);
-            fan.set_bounds(min, max);
+            fan.set_span(Span::new(fan.viewer.eye.into(), self.extents.of(number)));
         }
         (Bounds::new(all[0].reduce_min(), all[1].reduce_max()), covered.reduce_sum())
     }

@@ -2,96 +2,52 @@
 
 use std::ops::Range;
 
-use tickproof_spec::Layers;
-
-use super::{FANS, Surroundings, Tracer};
+use super::{FANS, Job, Tracer};
 use crate::lanes::*;
-use crate::obstacles::walls::Shared;
 use crate::obstacles::{CUBOID, Form, Leaf, Obstacles, Part, ROUND, Rays};
 use crate::prefetch::prefetch;
 use crate::tree::{Bounds, Cut, Link};
-
-/// This many fans repay measuring a wall list's runs.
-const FANS_TO_CULL_RUNS: usize = 4;
 
 /// How many pairs ahead a leaf of triangles is asked for.
 const LEAD: usize = 4;
 
 impl Tracer {
     #[inline(never)]
-    pub(super) fn make_cut<S: Simd>(&mut self, simd: S, world: &Obstacles, bounds: Bounds) {
+    pub(super) fn make_cut<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &Obstacles,
+        root: Link,
+        bounds: Bounds,
+    ) {
         let Self { cutter, cut, .. } = self;
         simd.vectorize(
             #[inline(always)]
-            || cutter.cut(simd, world.root(), |link| world.children(link), bounds, cut),
+            || world.cut(simd, cutter, root, bounds, cut),
         );
     }
 
-    /// Tests some fans against the cut, and gives how many of its boxes were not walls.
-    #[inline(never)]
-    pub(super) fn trace_in_cut<S: Simd>(
-        &mut self,
-        simd: S,
-        Surroundings { obstacles: world, entities }: Surroundings,
-        rays: &Rays,
-        fans: Range<usize>,
-        bounds: Bounds,
-    ) -> usize {
-        let (mut blocked_by, mut longest) = (u32::MAX, 0f32);
-        for fan in &self.fans[fans.clone()] {
-            (blocked_by, longest) =
-                (blocked_by & fan.viewer.blocked_by.bits(), longest.max(fan.longest));
+    /// Tests some fans against the cut.
+    #[inline(always)]
+    pub(super) fn trace_in_cut<S: Simd>(&mut self, simd: S, job: Job, fans: Range<usize>) {
+        if self.cut.len > 0 {
+            apart!(simd, self.pair_up(simd, job.world.obstacles, fans));
+            self.test_pairs(simd, job);
         }
-        let blocked_by =
-            Layers::from_bits(if self.forced_walls == Some(false) { 0 } else { blocked_by });
-        let shared = Shared {
-            bounds,
-            blocked_by,
-            longest,
-            entities,
-            is_forced: self.forced_walls.is_some(),
-        };
-        let rest = apart!(list_walls: simd, {
-            self.walls.take_from(simd, world, &self.cut, &shared, &mut self.rest)
-        });
-        if !self.walls.is_empty() {
-            apart!(test_walls: simd, self.test_walls(simd, fans.clone()));
-        }
-        if rest > 0 {
-            apart!(simd, {
-                self.pair_up(simd, world, fans, rest);
-                self.meet_pairs(simd);
-            });
-            apart!(test_boxes: simd, self.test_solids(simd, world, rays));
-            apart!(test_triangles: simd, self.test_leaves(simd, world, rays));
-        }
-        rest
     }
 
-    #[inline(always)]
-    fn test_walls<S: Simd>(&mut self, simd: S, fans: Range<usize>) {
-        if fans.len() >= FANS_TO_CULL_RUNS {
-            self.walls.measure_runs(simd);
-        }
-        // In a loop of their own, these are known before the branches that they decide.
-        for number in fans.clone() {
-            self.runs[number % FANS] = self.walls.runs_within(simd, self.extents.of(number % FANS));
-        }
-        for number in fans {
-            let fan = &mut self.fans[number % FANS];
-            let filtered = self.walls.test(simd, fan, self.runs[number % FANS]);
-            (fan.clear, fan.tests) = (fan.clear & !filtered.sure as u32, fan.tests + 1);
-            let doubts = fan.clear & filtered.maybe as u32;
-            if doubts != 0 {
-                self.start_at_root(number, doubts);
-            }
-        }
+    /// Tests each pair's fan against what is in its box, but for the tasks that this leaves.
+    #[inline(never)]
+    pub(super) fn test_pairs<S: Simd>(&mut self, simd: S, Job { world, rays, .. }: Job) {
+        apart!(simd, self.meet_pairs(simd));
+        apart!(test_boxes: simd, self.test_solids(simd, world.obstacles, rays));
+        apart!(test_triangles: simd, self.test_leaves(simd, world.obstacles, rays));
     }
 
     /// Rounding a box's ends cannot carry them past the f32 coordinates that they bound, and a
     /// difference keeps its sign however it is rounded.
     #[inline(always)]
-    fn pair_up<S: Simd>(&mut self, simd: S, world: &Obstacles, fans: Range<usize>, rest: usize) {
+    fn pair_up<S: Simd>(&mut self, simd: S, world: &Obstacles, fans: Range<usize>) {
         let (boxes, [least, greatest]) = (self.cut.len.min(Cut::MOST), &mut self.corners);
         for at in vectors(simd, boxes) {
             let middle = Triple::load(simd, &self.cut.boxes.middle, at);
@@ -99,9 +55,8 @@ impl Tracer {
             (middle - half).put(least, at);
             (middle + half).put(greatest, at);
         }
-        let owners =
-            self.rest[..rest].iter().map(|&index| self.cut.boxes.owner[index as usize % Cut::MOST]);
-        owners.filter_map(|owner| world.parts.get(owner as usize)).for_each(prefetch::<2>);
+        let owners = self.cut.boxes.owner[..boxes].iter();
+        owners.filter_map(|&owner| world.parts.get(owner as usize)).for_each(prefetch::<2>);
         let room = self.pairs.emptied_room(boxes * FANS);
         let mut len = 0;
         for at in fans.clone().step_by(width::<S>()) {
@@ -109,7 +64,7 @@ impl Tracer {
             let (min, max) = (Triple::load(simd, min, at), Triple::load(simd, max, at));
             let (numbers, used) =
                 (lane_numbers(simd) + at as u32, first_lanes(simd, fans.end - at));
-            for index in self.rest[..rest].iter().map(|&index| index as usize) {
+            for index in 0..boxes {
                 let ahead = max - Triple::broadcast(simd, least, index);
                 let behind = Triple::broadcast(simd, greatest, index) - min;
                 let overlaps = (ahead.signs() | behind.signs()).simd_ge(0) & used;

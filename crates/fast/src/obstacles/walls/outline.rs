@@ -1,11 +1,12 @@
-//! Finds the upright walls among a mesh's triangles, leaf by leaf, for [wall lists](super::walls).
+//! Finds the upright walls among a mesh's triangles, leaf by leaf, for [wall lists](super).
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 use tickproof_math::triangle;
 use tickproof_spec::Mesh;
 
-use super::mesh::Leaf;
+use super::plan::{FIELDS, GROUP, Group};
 use crate::lanes::{BLOCK, ROUNDING, TINY};
+use crate::obstacles::mesh::Leaf;
 
 /// Two triangles make a wall.
 pub(super) const WALLS: usize = BLOCK / 2;
@@ -18,19 +19,17 @@ const LONGEST_RING: usize = 32;
 
 /// One leaf's walls as seen from above, and the heights at which they are all that it holds.
 #[derive(Clone, Debug)]
-#[repr(C, align(32))]
-pub(super) struct Outline {
+#[repr(C, align(64))]
+pub(in crate::obstacles) struct Outline {
     /// The heights that each wall reaches.
     pub(super) outer: Heights,
     /// Those over which it is a full rectangle, and its ring is closed.
     pub(super) inner: Heights,
     /// Those that the leaf's other triangles reach.
     pub(super) others: Heights,
-    /// The x and the y of each end. A ring runs clockwise.
-    pub(super) start: [[f32; WALLS]; 2],
-    pub(super) end: [[f32; WALLS]; 2],
-    /// The wall's length times how far its ring reaches behind it, or infinity if it is in none.
-    pub(super) behind: [f32; WALLS],
+    pub(super) groups: [Group; WALLS / GROUP],
+    /// The least x and y of each group, and the greatest.
+    pub(super) bounds: [[f32; 4]; WALLS / GROUP],
 }
 
 /// An unused lane is an empty range.
@@ -94,7 +93,7 @@ struct Wall {
 }
 
 /// One outline for each leaf, or none at all if the mesh has too few walls to repay their memory.
-pub(super) fn outlines(mesh: &Mesh, leaves: &[Leaf]) -> Vec<Outline> {
+pub(in crate::obstacles) fn outlines(mesh: &Mesh, leaves: &[Leaf]) -> Vec<Outline> {
     if mesh.indices().is_empty() {
         return Vec::new();
     }
@@ -114,9 +113,8 @@ fn pair_up(mesh: &Mesh, leaf: &Leaf, index: usize, walls: &mut Vec<Wall>) -> Out
         outer: Heights::NONE,
         inner: Heights::NONE,
         others: Heights::NONE,
-        start: [[0.0; WALLS]; 2],
-        end: [[0.0; WALLS]; 2],
-        behind: [f32::INFINITY; WALLS],
+        groups: [[[0.0; GROUP]; FIELDS]; _],
+        bounds: [[0.0; 4]; _],
     };
     let halves: [Option<Half>; BLOCK] =
         std::array::from_fn(|lane| leaf.holds(lane).then(|| Half::of(leaf.corners(mesh, lane)))?);
@@ -137,7 +135,7 @@ fn pair_up(mesh: &Mesh, leaf: &Leaf, index: usize, walls: &mut Vec<Wall>) -> Out
             is_paired[other] = true;
             outline.outer.include(lane, a.low.min(b.low), a.high.max(b.high));
             outline.inner.include(lane, a.low.max(b.low), a.high.min(b.high));
-            outline.set_ends(lane, a.at, b.at);
+            outline.add_wall(lane, a.at, b.at);
             walls.push(Wall { posts, leaf: index, lane });
         } else {
             let [a, b, c] = leaf.corners(mesh, own).map(|corner| corner.z);
@@ -148,10 +146,23 @@ fn pair_up(mesh: &Mesh, leaf: &Leaf, index: usize, walls: &mut Vec<Wall>) -> Out
 }
 
 impl Outline {
-    fn set_ends(&mut self, lane: usize, start: Vec2, end: Vec2) {
-        for axis in 0..2 {
-            (self.start[axis][lane], self.end[axis][lane]) = (start[axis], end[axis]);
+    /// Adds the next wall. The unused lanes of its group repeat it, and so are never out of place.
+    fn add_wall(&mut self, lane: usize, start: Vec2, end: Vec2) {
+        let (mut low, mut high) = (start.min(end), start.max(end));
+        if !lane.is_multiple_of(GROUP) {
+            let [low_x, low_y, high_x, high_y] = self.bounds[lane / GROUP];
+            (low, high) = (low.min(vec2(low_x, low_y)), high.max(vec2(high_x, high_y)));
         }
+        self.bounds[lane / GROUP] = [low.x, low.y, high.x, high.y];
+        for lane in lane..(lane + 1).next_multiple_of(GROUP) {
+            self.set_wall(lane, start, end, f32::INFINITY);
+        }
+    }
+
+    fn set_wall(&mut self, lane: usize, start: Vec2, end: Vec2, behind: f32) {
+        let fields = [start.x, start.y, end.x, end.y, behind];
+        (0..FIELDS)
+            .for_each(|field| self.groups[lane / GROUP][field][lane % GROUP] = fields[field]);
     }
 }
 
@@ -190,9 +201,8 @@ fn close_rings(walls: &[Wall], outlines: &mut [Outline]) {
         for start in starts.iter().map(|start| start ^ usize::from(!is_clockwise)) {
             let (Wall { leaf, lane, .. }, a, b) = (&walls[start / 2], post(start), post(start ^ 1));
             let outline = &mut outlines[*leaf];
-            outline.set_ends(*lane, a.at, b.at);
+            outline.set_wall(*lane, a.at, b.at, reach_behind(a.at, b.at, &posts));
             (outline.inner.low[*lane], outline.inner.high[*lane]) = (low, high);
-            outline.behind[*lane] = reach_behind(a.at, b.at, &posts);
         }
     }
 }

@@ -1,0 +1,312 @@
+//! Traces bundles against the plans of their tiles, and leaves the rest to the trees.
+
+use std::ops::Range;
+
+use glam::Vec3A;
+use tickproof_spec::Layers;
+
+use super::{Bundle, FANS, Job, SCATTERED, Surroundings, Tracer};
+use crate::buffer::Buffer;
+use crate::lanes::*;
+use crate::obstacles::Obstacles;
+use crate::obstacles::fan::Span;
+use crate::obstacles::walls::{Brief, MOST_GROUPS, Near, Plan, Plans, rays_together};
+use crate::tree::{Bounds, Cut};
+
+/// Fewer rays than this are quicker down the tree, which they leave sooner than a list.
+const FEWEST_RAYS: usize = 3;
+
+/// Where plans keep on not paying, up to so many batches go by between tries.
+const MOST_PATIENCE: u32 = 15;
+
+/// How many bundles go through each step together.
+pub(super) const BUNDLES: usize = 32;
+
+/// A box's place in a plan takes the bits below this, and the number of its visit those above.
+const VISIT_SHIFT: u32 = 16;
+
+/// Room to trace by plans in.
+#[derive(Debug, Default)]
+pub(super) struct ByPlan {
+    pub(super) plans: Plans,
+    visits: [Visit; BUNDLES],
+    len: usize,
+    /// How many more batches of neighbours go without a plan, and how many will after the next loss.
+    wait: u32,
+    patience: u32,
+    /// The groups of walls near each visit, and the other boxes.
+    groups: Buffer<u32>,
+    boxes: Buffer<u32>,
+    /// One visit's walls are read while the last one's are tested.
+    near: [Near; 2],
+}
+
+/// A bundle, and the plan that serves it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Visit {
+    bounds: Bounds,
+    eye: Vec3A,
+    plan: Plan,
+    error: f32,
+    is_cold: bool,
+    bundle: u32,
+    /// The numbers of its outcomes.
+    fans: [u32; 2],
+    /// Its pairs in `groups`.
+    pairs: [u16; 2],
+}
+
+impl Visit {
+    #[inline(always)]
+    fn fans(&self) -> Range<u32> {
+        self.fans[0]..self.fans[1]
+    }
+
+    #[inline(always)]
+    fn pairs(&self) -> Range<usize> {
+        self.pairs[0].into()..self.pairs[1].into()
+    }
+}
+
+impl ByPlan {
+    pub(super) fn new() -> Self {
+        Self { groups: Buffer::with_room(2048), boxes: Buffer::with_room(2048), ..Self::default() }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.plans.bytes() + self.groups.bytes() + self.boxes.bytes()
+    }
+
+    #[inline(always)]
+    fn waits(&mut self) -> bool {
+        let waits = self.wait > 0;
+        self.wait -= u32::from(waits);
+        waits
+    }
+
+    #[inline(always)]
+    fn cull<S: Simd>(&mut self, simd: S) {
+        let (view, groups, boxes) = (self.plans.reader(), &mut self.groups, &mut self.boxes);
+        (groups.len, boxes.len) = (0, 0);
+        for (visit, number) in self.visits[..self.len].iter_mut().zip(0..) {
+            let (plan, first) = (view(visit.plan), groups.len / 2);
+            visit.error = Near::error(plan, visit.eye.into(), visit.bounds);
+            let pairs = plan.groups_within(simd, visit.bounds, groups.room(MOST_GROUPS));
+            (visit.pairs, groups.len) =
+                ([first as u16, (first + pairs) as u16], 2 * (first + pairs));
+            let room = boxes.room(Cut::MOST);
+            boxes.len += plan.boxes_within(simd, visit.bounds, number << VISIT_SHIFT, room);
+        }
+    }
+}
+
+impl Tracer {
+    /// Gives the bundles their fans' outcomes. The fans that are left go to `unplanned`.
+    #[inline(always)]
+    pub(super) fn trace_by_plans<S: Simd>(&mut self, simd: S, job: Job) {
+        for first in (0..job.bundles.len()).step_by(BUNDLES) {
+            apart!(find_plans: simd, self.find_plans(simd, job, first));
+            if self.by_plan.len == 0 {
+                continue;
+            }
+            apart!(cull_walls: simd, self.by_plan.cull(simd));
+            apart!(test_walls: simd, self.test_walls(simd, job));
+            if self.by_plan.boxes.len > 0 {
+                apart!(other_boxes: simd, self.test_other_boxes(simd, job));
+            }
+            if job.world.obstacles.has_loose() {
+                apart!(simd, self.test_loose(simd, job));
+            }
+        }
+    }
+
+    /// Makes visits of the bundles from `first` on.
+    #[inline(always)]
+    fn find_plans<S: Simd>(&mut self, simd: S, job: Job, first: usize) {
+        let bundles = &job.bundles[first..job.bundles.len().min(first + BUNDLES)];
+        let (by_plan, is_forced) = (&mut self.by_plan, self.forced_walls == Some(true));
+        let are_targets = bundles[0].viewer.looks_back;
+        let waits = !are_targets && by_plan.waits();
+        let fewest = match self.forced_walls {
+            Some(true) => 0,
+            None if !waits => {
+                if are_targets {
+                    FEWEST_RAYS
+                } else {
+                    0
+                }
+            }
+            _ => usize::MAX,
+        };
+        let (mut len, mut all, mut covered, mut blocked_by) = (0, Bounds::EMPTY, 0.0, u32::MAX);
+        for (bundle, number) in bundles.iter().zip(first as u32..) {
+            let fans = bundle.add_outcomes(number, &mut self.outcomes);
+            if bundle.len() < fewest {
+                fans.for_each(|fan| self.unplanned.push(fan));
+                continue;
+            }
+            let (visit, bounds) =
+                (&mut by_plan.visits[len % BUNDLES], bundle.bounds(simd, job.rays));
+            (visit.bounds, visit.eye) = (bounds, bundle.viewer.eye.into());
+            (visit.bundle, visit.fans) = (number, [fans.start, fans.end]);
+            (all, covered) = (all.union(bounds), covered + bounds.area());
+            (blocked_by, len) = (blocked_by & bundle.viewer.blocked_by.bits(), len + 1);
+        }
+        by_plan.len = len;
+        if len > 0 {
+            let Surroundings { entities, reach, .. } = job.world;
+            let blocked_by = Layers::from_bits(blocked_by);
+            let brief = Brief { bounds: all, blocked_by, reach, entities, is_forced };
+            // A test's ring stays small, so that it is gone round.
+            by_plan.plans.make_room(!is_forced);
+            match !are_targets && covered >= SCATTERED * all.area() {
+                true => self.share_a_plan(simd, job, &brief),
+                false => apart!(simd, self.look_plans_up(simd, job, &brief)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn share_a_plan<S: Simd>(&mut self, simd: S, job: Job, brief: &Brief) {
+        let (by_plan, room) = (&mut self.by_plan, (&mut self.cutter, &mut self.cut));
+        let drawn = by_plan.plans.draw_up(simd, job.world.obstacles, brief, room);
+        let visits = &mut by_plan.visits[..by_plan.len];
+        if let Some(plan) = drawn {
+            visits.iter_mut().for_each(|visit| (visit.plan, visit.is_cold) = (plan, false));
+            by_plan.patience = 0;
+        } else {
+            visits.iter().flat_map(Visit::fans).for_each(|fan| self.unplanned.push(fan));
+            (by_plan.len, by_plan.wait) = (0, by_plan.patience);
+            by_plan.patience = MOST_PATIENCE.min(2 * by_plan.patience + 1);
+        }
+    }
+
+    /// Keeps the visits whose tiles have a plan for them, or are given one.
+    #[inline(always)]
+    fn look_plans_up<S: Simd>(&mut self, simd: S, job: Job, brief: &Brief) {
+        let ByPlan { plans, visits, len, .. } = &mut self.by_plan;
+        let mut tiles = [Default::default(); BUNDLES];
+        for (tile, visit) in tiles.iter_mut().zip(&visits[..*len]) {
+            *tile = plans.locate(visit.eye);
+        }
+        for (number, &tile) in tiles[..std::mem::take(len)].iter().enumerate() {
+            let visit = visits[number];
+            let bundle @ Bundle { viewer, .. } = job.bundles[visit.bundle as usize];
+            let mut found = plans.find(tile, &viewer, visit.bounds);
+            if found.is_none()
+                && (plans.miss(tile, bundle.len()) || brief.is_forced)
+                && plans.has_room()
+            {
+                let wanted =
+                    Brief { bounds: visit.bounds, blocked_by: viewer.blocked_by, ..*brief };
+                let room = (&mut self.cutter, &mut self.cut);
+                plans.renew(simd, job.world.obstacles, (tile, viewer.eye, &wanted), room);
+                found = plans.find(tile, &viewer, visit.bounds);
+            }
+            let Some((plan, is_cold)) = found else {
+                visit.fans().for_each(|fan| self.unplanned.push(fan));
+                continue;
+            };
+            if is_cold {
+                plans.reader()(plan).prefetch_bounds();
+            }
+            visits[*len] = Visit { plan, is_cold, ..visit };
+            *len += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn test_walls<S: Simd>(&mut self, simd: S, Job { rays, bundles, .. }: Job) {
+        let ByPlan { plans, visits, len, groups, near, .. } = &mut self.by_plan;
+        let (view, visits, pairs) = (plans.reader(), &visits[..*len], groups.as_chunks().0);
+        let outcomes = &mut self.outcomes.data[..];
+        for step in 0..=visits.len() {
+            if let Some(later) = visits.get(step + 2).filter(|later| later.is_cold) {
+                let plan = view(later.plan);
+                pairs[later.pairs()].as_flattened().iter().for_each(|&it| plan.prefetch_group(it));
+            }
+            if let Some(next) = visits.get(step) {
+                let (eye, pairs) = (next.eye.into(), &pairs[next.pairs()]);
+                if !near[step % 2].take(simd, view(next.plan), pairs, eye, next.error) {
+                    next.fans().for_each(|fan| self.unplanned.push(fan));
+                }
+            }
+            let Some(visit) = visits.get(step.wrapping_sub(1)) else { continue };
+            let (near, mut fan) = (&near[(step - 1) % 2], visit.fans[0]);
+            let Bundle { first, end, .. } = bundles[visit.bundle as usize];
+            let (mut first, end) = (first as usize, end as usize);
+            while first < end {
+                let count = (end - first).min(rays_together::<S>());
+                let Filtered { mut sure, mut maybe } = near.test(simd, rays, first, count);
+                for outcome in &mut outcomes[fan as usize..][..count.div_ceil(BLOCK)] {
+                    (outcome.clear, outcome.tests) = (outcome.clear & !sure as u32, 1);
+                    if outcome.clear & maybe as u32 != 0 {
+                        self.unplanned.push(fan);
+                    }
+                    (sure, maybe, fan) = (sure >> BLOCK, maybe >> BLOCK, fan + 1);
+                }
+                first += count;
+            }
+        }
+    }
+
+    /// Gathers the boxes near the visits in the cut, and pairs each with its visit's fans.
+    #[inline(always)]
+    fn test_other_boxes<S: Simd>(&mut self, simd: S, job: Job) {
+        let boxes = std::mem::take(&mut self.by_plan.boxes);
+        (self.cut.len, self.len, self.pairs.len) = (0, 0, 0);
+        for of_one in boxes.chunk_by(|a, b| a >> VISIT_SHIFT == b >> VISIT_SHIFT) {
+            let visit = self.by_plan.visits[(of_one[0] >> VISIT_SHIFT) as usize % BUNDLES];
+            if self.cut.len + of_one.len() > Cut::MOST {
+                self.finish_pairs(simd, job);
+                self.cut.len = 0;
+            }
+            let (first, plan) = (self.cut.len, self.by_plan.plans.reader()(visit.plan));
+            of_one.iter().for_each(|place| plan.add_box(place % (1 << VISIT_SHIFT), &mut self.cut));
+            let span = Span::new(visit.eye, visit.bounds);
+            for outcome in visit.fans() {
+                if self.outcomes[outcome as usize].clear == 0 {
+                    continue;
+                } else if self.len == FANS {
+                    self.finish_pairs(simd, job);
+                }
+                let (fan, room) = (self.len, self.pairs.room(of_one.len()));
+                for at in vectors(simd, of_one.len()) {
+                    put((lane_numbers(simd) + (first + at) as u32) * 256 + fan as u32, room, at);
+                }
+                self.pairs.len += of_one.len();
+                self.add_fan(simd, job, outcome);
+                self.fans[fan % FANS].set_span(span);
+            }
+        }
+        self.finish_pairs(simd, job);
+        self.by_plan.boxes = boxes;
+    }
+
+    #[inline(always)]
+    fn finish_pairs<S: Simd>(&mut self, simd: S, job: Job) {
+        if self.len > 0 {
+            self.test_pairs(simd, job);
+            self.finish_fans(simd, job);
+        }
+        self.pairs.len = 0;
+    }
+
+    /// Plans hold only what stands still, so the fans near anything else go down its tree.
+    #[inline(always)]
+    fn test_loose<S: Simd>(&mut self, simd: S, job: Job) {
+        let visits = &self.by_plan.visits[..self.by_plan.len];
+        let all = visits.iter().fold(Bounds::EMPTY, |all, visit| all.union(visit.bounds));
+        self.make_cut(simd, job.world.obstacles, Obstacles::LOOSE_ROOT, all);
+        let mut fans = std::mem::take(&mut self.near_loose);
+        fans.len = 0;
+        for visit in &self.by_plan.visits[..self.by_plan.len] {
+            if self.cut.has_any_within(simd, visit.bounds) {
+                let is_open = |&fan: &u32| self.outcomes[fan as usize].clear != 0;
+                visit.fans().filter(is_open).for_each(|fan| fans.push(fan));
+            }
+        }
+        self.trace_in_trees(simd, job, Obstacles::LOOSE_ROOT, &fans);
+        self.near_loose = fans;
+    }
+}

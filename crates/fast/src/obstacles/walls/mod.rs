@@ -1,0 +1,28 @@
+//! Wall lists: where obstacles are upright over all the heights that some rays pass through, sight
+//! is a question in two dimensions.
+//!
+//! ```text
+//! once for each tile that rays often start in:                                     (plans)
+//!     cut the static tree down to all that those rays can reach
+//!     list its upright walls as segments on the ground, and keep its other boxes   (survey)
+//! for each bundle of rays from that tile:
+//!     find the groups of four walls within its bounds                              (plan)
+//!     drop the far sides of closed rings                                           (near)
+//!     test each wall that is left against all its rays at once
+//! ```
+//!
+//! Floors and roofs drop out, two triangles cost nine operations, and no tree is searched. The
+//! other boxes, and any ray in doubt, are traced as if there were no lists. So this needs no
+//! precise test of its own. `docs/bounds.md` has the proofs.
+
+mod near;
+mod outline;
+mod plan;
+mod plans;
+mod survey;
+
+pub(super) use self::near::{Near, rays_together};
+pub(super) use self::outline::{Outline, outlines};
+pub(super) use self::plan::{MOST_GROUPS, Plan};
+pub(super) use self::plans::Plans;
+pub(super) use self::survey::{Brief, Ring};
