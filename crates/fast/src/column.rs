@@ -171,8 +171,14 @@ impl Points {
     /// Like [`get`](Self::get), but with one bounds check, for loops.
     #[inline(always)]
     pub(crate) fn reader(&self) -> impl Fn(usize) -> Vec3 {
-        let x = self.x.as_slice();
-        let (y, z) = (&self.y.as_slice()[..x.len()], &self.z.as_slice()[..x.len()]);
+        self.reader_of(self.len())
+    }
+
+    /// The same for the first so many, so that one check can serve other columns too.
+    #[inline(always)]
+    pub(crate) fn reader_of(&self, len: usize) -> impl Fn(usize) -> Vec3 {
+        let (x, y) = (&self.x.as_slice()[..len], &self.y.as_slice()[..len]);
+        let z = &self.z.as_slice()[..len];
         move |slot| Vec3::new(x[slot], y[slot], z[slot])
     }
 
@@ -302,6 +308,14 @@ impl Flags {
         self.words.resize(len.div_ceil(64), 0);
     }
 
+    /// Makes sure of a word for each of `len` flags.
+    #[inline(always)]
+    pub(crate) fn cover(&mut self, len: usize) {
+        if self.words.len() < len.div_ceil(64) {
+            self.words.resize(len.div_ceil(64), 0);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn get(&self, slot: usize) -> bool {
         self.words.get(slot / 64).is_some_and(|word| word >> (slot % 64) & 1 == 1)
@@ -314,7 +328,7 @@ impl Flags {
     }
 
     pub(crate) fn set(&mut self, slot: usize, value: bool) {
-        self.words.resize(self.words.len().max(slot / 64 + 1), 0);
+        self.cover(slot + 1);
         self.words[slot / 64] &= !(1 << (slot % 64));
         self.raise(slot, u64::from(value));
     }

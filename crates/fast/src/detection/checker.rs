@@ -22,7 +22,7 @@ use crate::obstacles::{Bundle, Rays, Tracer, Viewer};
 use crate::tree::Bounds;
 
 /// One thread's room to check in.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Checker {
     /// The slots of the observers to check next.
     pub(super) enlisted: Buffer<u32>,
@@ -54,8 +54,17 @@ impl Checker {
     /// On the thin path its first use may come in a steady frame, which must not allocate.
     pub(super) fn new() -> Self {
         let room = || Buffer::with_room(1024);
-        let (enlisted, found, in_area) = (room(), Buffer::with_room(ENOUGH_BLOCKS * BLOCK), room());
-        Self { enlisted, found, in_area, writer: SeenWriter::new(room), ..Self::default() }
+        Self {
+            enlisted: room(),
+            tracer: Tracer::default(),
+            rays: Rays::default(),
+            stopwatch: Stopwatch::default(),
+            eyes: [Eye::default(); BATCH],
+            looks: std::array::from_fn(|_| Look::default()),
+            writer: SeenWriter::new(room),
+            found: Buffer::with_room(ENOUGH_BLOCKS * BLOCK),
+            in_area: room(),
+        }
     }
 
     /// Writes the lists of the enlisted observers. `upcoming` are most likely the next.
@@ -158,8 +167,9 @@ impl Checker {
     #[inline(always)]
     fn gather(&mut self, pass: &Context, slots: &[u32], all_round: bool) {
         let observers = pass.observers;
+        let (ids, optics) = (observers.roster.ids(), observers.optics.reader());
         for (eye, &slot) in self.eyes.iter_mut().zip(slots) {
-            (eye.slot, eye.optics) = (slot, observers.optics[slot as usize]);
+            (eye.slot, eye.id, eye.optics) = (slot, ids[slot as usize], *optics(slot as usize));
         }
         let (positions, forwards) = (observers.position.reader(), observers.forward.reader());
         for (eye, &slot) in self.eyes.iter_mut().zip(slots) {
@@ -264,7 +274,7 @@ impl Checker {
         let (mut bundles, mut numbers, mut len) = ([Bundle::default(); BATCH], [0; BATCH], 0);
         for number in part {
             let (eye, look) = (&self.eyes[number], &mut self.looks[number]);
-            let (id, blocked_by) = (eye.optics.id, eye.optics.blocked_by);
+            let (id, blocked_by) = (eye.id, eye.optics.blocked_by);
             let viewer = Viewer { id, eye: eye.position, blocked_by, looks_back: false };
             bundles[len % BATCH] = Bundle::new(viewer, look.rays.clone());
             numbers[len % BATCH] = number;

@@ -41,6 +41,18 @@ impl<'a> Context<'a> {
         Surroundings { obstacles: self.obstacles, entities, reach: self.observers.usual.reach }
     }
 
+    /// Like [`record`](Self::record), for loops.
+    #[inline(always)]
+    pub(super) fn records(&self) -> impl Fn(usize) -> Record<'a> + use<'a> {
+        let (places, busy) = (&self.observers.places[..], &self.observers.busy.words[..]);
+        let lists = self.last_lists;
+        #[inline(always)]
+        move |slot| {
+            let is_busy = busy[slot / 64] >> (slot % 64) & 1 == 1;
+            places[slot].only_if(is_busy).record(lists)
+        }
+    }
+
     /// An observer's lists from the last pass.
     #[inline(always)]
     pub(super) fn record(&self, slot: usize) -> Record<'a> {

@@ -1,6 +1,7 @@
 //! One observer as the scans need it, and its test of a vector of targets.
 
 use glam::Vec3;
+use tickproof_spec::Id;
 
 use super::lists::BATCH;
 use super::optics::{ANY_HEIGHT, Cone, Optics, SQUARE_ERROR, SQUARE_UNDERFLOW};
@@ -18,6 +19,7 @@ pub(super) const SURE: f32 = 2.0 * SQUARE_UNDERFLOW;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Eye {
     pub(super) optics: Optics,
+    pub(super) id: Id,
     pub(super) slot: u32,
     pub(super) position: Vec3,
     /// Of unit length, and level if the observer is planar.
@@ -65,8 +67,8 @@ pub(super) fn ahead(forward: Vec3, height_bits: u32) -> Vec3 {
 
 impl Default for Eye {
     fn default() -> Self {
-        let optics = Optics::new(0, &Default::default(), 0.0);
-        Self::new(optics, 0, Vec3::ZERO, Vec3::ZERO, optics.cone)
+        let optics = Optics::new(&Default::default(), 0.0);
+        Self::new(optics, (0, 0), Vec3::ZERO, Vec3::ZERO, optics.cone)
     }
 }
 
@@ -74,13 +76,13 @@ impl Eye {
     #[inline(always)]
     pub(super) fn new(
         optics: Optics,
-        slot: u32,
+        (id, slot): (Id, u32),
         position: Vec3,
         ahead: Vec3,
         scanned: Cone,
     ) -> Self {
         let level_bits = position.z.to_bits() & !optics.height_bits;
-        Self { optics, slot, position, ahead, level_bits, scanned }
+        Self { optics, id, slot, position, ahead, level_bits, scanned }
     }
 
     /// Holds every target that can be in its area.
@@ -116,12 +118,10 @@ impl Eye {
     /// It joins the signs of differences, where comparisons would all wait for one unit of the CPU.
     #[inline(always)]
     pub(super) fn sift<S: Simd>(&self, simd: S, candidates: Candidates<S>) -> Sifted<S> {
-        let (eye, optics) = (Triple::splat(simd, self.position), &self.optics);
-        let ends = self.looks_at(candidates.positions);
+        let (ends, optics) = (self.looks_at(candidates.positions), &self.optics);
         let wanted = (candidates.layers & optics.looks_for.bits()).simd_ne(0)
-            & candidates.ids.simd_ne(optics.id);
-
-        let to_point = ends - eye;
+            & candidates.ids.simd_ne(self.id);
+        let to_point = ends - Triple::splat(simd, self.position);
         let squared = to_point.dot(to_point);
         let (in_cone, near_cone) = self.in_cone(simd, self.scanned, to_point, squared);
         let closeness = splat(simd, optics.maybe_close) - squared;

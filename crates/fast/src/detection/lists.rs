@@ -7,14 +7,14 @@ use tickproof_spec::Id;
 
 use super::seen_ball::SeenBall;
 use crate::buffer::Buffer;
-use crate::lanes::BLOCK;
+use crate::lanes::*;
 use crate::prefetch::prefetch_at;
 
 /// Follows every `seen` list, so that vectors can compare two lists without knowing their lengths.
 pub(super) const END: Id = Id::MAX;
 
 /// The most observers that go through the stages of a pass together.
-pub(super) const BATCH: usize = 2 * BLOCK;
+pub(super) const BATCH: usize = 4 * BLOCK;
 
 /// What an observer's check took, for profiles.
 #[derive(Clone, Copy, Debug, Default)]
@@ -197,6 +197,40 @@ impl Lists {
         }
     }
 
+    /// Makes room for so many more entries, which have seen so many in all.
+    #[inline(always)]
+    pub(super) fn reserve(&mut self, entries: usize, seen: usize) {
+        self.entries.room(entries);
+        self.slots.room(entries);
+        self.seen.room(seen + entries);
+    }
+
+    /// Gives a quick way to add entries that have no extras. They must have been reserved.
+    #[inline(always)]
+    pub(super) fn appender(&mut self) -> Appender<'_> {
+        let blank = Entry {
+            work: Work::default(),
+            seen: self.seen.len as u32,
+            gained: self.gained.len as u32,
+            lost: self.lost.len as u32,
+            extras: self.extras.len as u32 - 1,
+        };
+        let Self { entries, slots, seen, gained, lost, rays, .. } = self;
+        Appender {
+            entries: &mut entries.data[entries.len..],
+            slots: &mut slots.data[slots.len..],
+            seen: &mut seen.data,
+            gained: &mut gained.data,
+            lost: &mut lost.data,
+            last: blank,
+            count: 0,
+            rays: 0,
+            counts: [&mut entries.len, &mut slots.len],
+            lengths: [&mut seen.len, &mut gained.len, &mut lost.len],
+            all_rays: rays,
+        }
+    }
+
     /// Entries hold lengths in 32 bits.
     pub(super) fn check_lengths(&self) {
         let ids = [&self.seen, &self.lost, &self.in_area, &self.forgotten].map(|list| list.len);
@@ -226,6 +260,65 @@ impl Lists {
             + self.memories.bytes()
             + self.unplaced.bytes();
         ids.map(Buffer::bytes).iter().sum::<usize>() + others
+    }
+}
+
+/// It keeps its counts to itself until it is finished, so that they stay in registers.
+pub(super) struct Appender<'a> {
+    entries: &'a mut [Entry],
+    slots: &'a mut [u32],
+    seen: &'a mut [Id],
+    gained: &'a mut [Id],
+    lost: &'a mut [Id],
+    last: Entry,
+    count: usize,
+    rays: u64,
+    counts: [&'a mut usize; 2],
+    lengths: [&'a mut usize; 3],
+    all_rays: &'a mut u64,
+}
+
+impl Appender<'_> {
+    /// `seen` holds `count` ids and then [`END`]. `changed` is the last pass's record if that had
+    /// others. It fails if there is no room for the changes.
+    #[inline(always)]
+    pub(super) fn append<S: Simd>(
+        &mut self,
+        simd: S,
+        (slot, work): (u32, Work),
+        (seen, count): (S::u32s, usize),
+        changed: Option<Record>,
+    ) -> bool {
+        put(seen, self.seen, self.last.seen as usize);
+        if let Some(before) = changed.map(Record::seen) {
+            let (gained, lost) = (self.last.gained as usize, self.last.lost as usize);
+            if gained + BLOCK > self.gained.len() || lost + before.len() > self.lost.len() {
+                return false;
+            }
+            let mut is_new = first_lanes(simd, count);
+            for &id in before {
+                let is_here = seen.simd_eq(id);
+                (is_new, self.lost[self.last.lost as usize]) = (is_new & !is_here, id);
+                self.last.lost += u32::from(!is_here.any_true());
+            }
+            put(seen.compress(is_new), self.gained, gained);
+            self.last.gained += crate::lanes::count::<S>(is_new) as u32;
+        }
+        let is_kept = (work.rays > 0) | changed.is_some();
+        self.last.seen += count as u32 + u32::from(is_kept);
+        (self.entries[self.count], self.slots[self.count]) = (Entry { work, ..self.last }, slot);
+        (self.count, self.rays) =
+            (self.count + usize::from(is_kept), self.rays + u64::from(work.rays));
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn finish(self) {
+        self.counts.into_iter().for_each(|count| *count += self.count);
+        let [seen, gained, lost] = self.lengths;
+        (*seen, *gained, *lost) =
+            (self.last.seen as usize, self.last.gained as usize, self.last.lost as usize);
+        *self.all_rays += self.rays;
     }
 }
 
@@ -274,7 +367,7 @@ impl<'a> Record<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn has_memories(self) -> bool {
+    fn has_memories(self) -> bool {
         self.has_extras() && !self.memories().is_empty()
     }
 
@@ -297,6 +390,12 @@ impl<'a> Record<'a> {
     pub(super) fn prefetch(self) {
         prefetch_at::<1, _>(&self.lists.seen.data, self.before.seen as usize);
         prefetch_at::<1, _>(std::slice::from_ref(self.entry), BATCH);
+    }
+
+    /// Starts to load the `seen` of some later entries, for a pass that reads them in order.
+    #[inline(always)]
+    pub(super) fn prefetch_later(self) {
+        prefetch_at::<1, _>(&self.lists.seen.data, self.before.seen as usize + 4 * BLOCK);
     }
 
     /// Whether the next pass must visit this observer even with no target near it.

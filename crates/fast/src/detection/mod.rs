@@ -71,6 +71,7 @@ mod lists;
 mod memory;
 mod observers;
 mod optics;
+mod palette;
 mod pass;
 mod refine;
 mod report;

@@ -9,6 +9,7 @@ use tickproof_spec::{Error, Id};
 use super::clusters::Clusters;
 use super::lists::{Lists, Place, Record};
 use super::optics::Optics;
+use super::palette::Palette;
 use super::shortcuts::Shortcuts;
 use crate::column::{Column, Flags, Points, bytes, set_or_push};
 use crate::lanes::*;
@@ -25,7 +26,7 @@ pub(crate) struct Observers {
     pub(super) ball_ahead: Column<f32>,
     pub(super) ball_radius: Column<f32>,
     pub(super) height_bits: Column<u32>,
-    pub(super) optics: Vec<Optics>,
+    pub(super) optics: Palette,
     pub(crate) sights: Vec<Sight>,
     /// Filled in only for those whose view is no round cone.
     pub(super) edges: Vec<Edges>,
@@ -117,9 +118,9 @@ impl Observers {
             self.clusters.push();
             self.roster_changed = true;
         } else {
-            self.census.count(&self.sights[slot], &self.optics[slot], -1);
+            self.census.count(&self.sights[slot], self.optics.get(slot), -1);
         }
-        let optics = Optics::new(id, &observer.sight, self.margin);
+        let optics = Optics::new(&observer.sight, self.margin);
         self.census.count(&observer.sight, &optics, 1);
         self.position.set(slot, observer.position);
         self.forward.set(slot, observer.forward);
@@ -134,7 +135,7 @@ impl Observers {
         let is_round = optics.shortcuts.allow(Shortcuts::ROUND_CONE);
         let edges = if is_round { Edges::default() } else { Edges::of(&observer.sight) };
         set_or_push(&mut self.edges, slot, edges);
-        set_or_push(&mut self.optics, slot, optics);
+        self.optics.set(slot, optics);
         set_or_push(&mut self.sights, slot, observer.sight);
     }
 
@@ -150,7 +151,8 @@ impl Observers {
         let Some(slot) = self.roster.remove(id) else { return };
         let last = self.roster.len();
         self.stamp = fresh_stamp();
-        self.census.count(&self.sights.swap_remove(slot), &self.optics.swap_remove(slot), -1);
+        self.census.count(&self.sights.swap_remove(slot), self.optics.get(slot), -1);
+        self.optics.swap_remove(slot);
         self.position.swap_remove(slot);
         self.forward.swap_remove(slot);
         let Self { reach, ball_ahead, ball_radius, interval, .. } = self;
@@ -223,7 +225,8 @@ impl Observers {
     /// Starts to load what a pass needs of an observer.
     #[inline(always)]
     pub(super) fn prefetch(&self, slot: usize) {
-        prefetch_at::<1, _>(&self.optics, slot);
+        self.optics.prefetch(slot);
+        prefetch_at::<1, _>(self.roster.ids(), slot);
         prefetch_at::<1, _>(&self.places, slot);
         self.position.prefetch(slot);
         self.forward.prefetch(slot);
@@ -237,7 +240,7 @@ impl Observers {
 
     pub(super) fn bytes(&self) -> usize {
         let poses = self.position.bytes() + self.forward.bytes() + 5 * self.reach.bytes();
-        let sights = bytes(&self.optics) + bytes(&self.sights) + bytes(&self.edges);
+        let sights = self.optics.bytes() + bytes(&self.sights) + bytes(&self.edges);
         self.roster.bytes() + poses + sights + bytes(&self.places) + self.clusters.bytes()
     }
 }

@@ -1,9 +1,9 @@
 //! What the kernels derive from an observer's sight.
 
 use tickproof_math::view::{cone_threshold, edges, is_round};
+use tickproof_spec::Layers;
 use tickproof_spec::detection::{Area, Sight};
 use tickproof_spec::limits::{MAX_MAGNITUDE, MIN_MAGNITUDE};
-use tickproof_spec::{Id, Layers};
 
 use super::shortcuts::Shortcuts;
 use crate::lanes::ROUNDING;
@@ -16,10 +16,9 @@ pub(super) const SQUARE_UNDERFLOW: f32 = MIN_MAGNITUDE * MIN_MAGNITUDE;
 pub(super) const ANY_HEIGHT: f32 = 4.0 * MAX_MAGNITUDE;
 
 /// A sight as the f32 filters need it, in one cache line.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(align(64))]
 pub(super) struct Optics {
-    pub(super) id: Id,
     /// Nothing further from the eye than this is in the area.
     pub(super) reach: f32,
     pub(super) reach_squared: f32,
@@ -55,7 +54,7 @@ pub(super) struct ViewBall {
 
 impl Optics {
     /// `margin` is the targets' largest radius.
-    pub(super) fn new(id: Id, sight: &Sight, margin: f32) -> Self {
+    pub(super) fn new(sight: &Sight, margin: f32) -> Self {
         let range = match &sight.area {
             Area::Sphere { range } => *range,
             Area::Box { half_extents } => half_extents.length(),
@@ -64,7 +63,6 @@ impl Optics {
         let (reach, reach_squared) =
             padded(range.max(sight.lose_range) + sight.offset.length() + margin);
         Self {
-            id,
             reach,
             reach_squared,
             range,
@@ -109,7 +107,7 @@ impl Optics {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cone {
     /// [`SQUARE_ERROR`] less `cos × |cos|` of the half angle. That compares with squared lengths,
     /// and so spares a root.

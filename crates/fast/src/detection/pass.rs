@@ -126,6 +126,7 @@ impl Detection {
     fn index<S: Simd>(&mut self, simd: S, shortcuts: Shortcuts, before: f64) -> Plan {
         let Self { observers, targets, .. } = self;
         observers.measure(simd);
+        observers.busy.cover(observers.roster.len());
         let is_scheduled = self.schedule.mark_due(observers, before, self.time);
         let crowd = Crowd {
             observers: observers.roster.len(),

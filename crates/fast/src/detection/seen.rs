@@ -119,7 +119,7 @@ impl SeenWriter {
             count_samples(pass, threshold, &mut self.detected, &mut lists.partial);
         }
 
-        let is_put_off = !findings.checks && pass.observers.optics[slot].watching;
+        let is_put_off = !findings.checks && pass.observers.optics.get(slot).watching;
         let stand = is_put_off || pass.rules == Rules::Classic;
         let last = pass.record(slot);
         let held = if stand { held(pass, last, &mut self.held) } else { &[] };

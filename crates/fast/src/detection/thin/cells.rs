@@ -26,7 +26,7 @@ const SLACK: f32 = 1.0 + 1.0 / 32.0;
 const MOST_BUCKETS: usize = 1 << 22;
 
 /// Up to this many targets for each lane of a vector are simply held against every view ball.
-const FEW_TARGETS: usize = 8;
+const FEW_TARGETS: usize = 5;
 
 /// With this many observers for each of a few targets, so few have one near that reading everyone's
 /// forward costs more than it saves.
@@ -137,6 +137,7 @@ impl Cells {
     ) {
         let count = targets.roster.len();
         let has_few_targets = count <= FEW_TARGETS * width::<S>();
+
         let all_round =
             all_round || has_few_targets && observers.roster.len() > OUTNUMBERED * count;
         let radii = if all_round { &observers.reach } else { &observers.ball_radius };
@@ -187,15 +188,18 @@ impl Cells {
         self.has_company.reset(total);
         let places = targets.position.x.as_slice().iter().zip(targets.position.y.as_slice());
         let mut far_sighted = S::mask32s::splat(simd, false);
+        let is_uniform = observers.optics.is_uniform();
         for at in vectors(simd, total) {
-            let (eyes, radius) = (&observers.position, radii.floats(simd, at));
+            // The first vector of sights is already in the cache.
+            let own = if is_uniform { 0 } else { at };
+            let (eyes, radius) = (&observers.position, radii.floats(simd, own));
             let (mut x, mut y) = (eyes.x.floats(simd, at), eyes.y.floats(simd, at));
             if !(FEW && all_round) {
                 let mut forward = observers.forward.load(simd, at);
-                let height_bits: S::u32s = observers.height_bits.load(simd, at);
+                let height_bits: S::u32s = observers.height_bits.load(simd, own);
                 forward.z = S::f32s::from_bits(forward.z.to_bits() & height_bits);
                 let ahead = forward.scaled(splat(simd, 1.0) / forward.dot(forward).sqrt());
-                let offset = observers.ball_ahead.floats(simd, at) * f32::from(!all_round);
+                let offset = observers.ball_ahead.floats(simd, own) * f32::from(!all_round);
                 (x, y) = (ahead.x.mul_add(offset, x), ahead.y.mul_add(offset, y));
                 self.ahead.put(at, ahead);
             }
@@ -276,9 +280,10 @@ impl Cells {
         let entered = &mut self.entries.ids.emptied_room(size)[..size];
         let layers = &mut self.entries.layers.emptied_room(size)[..size];
         let (positions, all_layers) = (targets.position.reader(), &targets.layers[..ids.len()]);
-        for (at, slot) in slots.iter().map(|&slot| slot as usize).enumerate() {
-            (x[at], y[at], z[at]) = positions(slot).into();
-            (entered[at], layers[at]) = (ids[slot], all_layers[slot].bits());
+        let points = x.iter_mut().zip(y).zip(z).zip(&*slots);
+        points.for_each(|(((x, y), z), &slot)| (*x, *y, *z) = positions(slot as usize).into());
+        for ((id, layers), &slot) in entered.iter_mut().zip(layers).zip(&*slots) {
+            (*id, *layers) = (ids[slot as usize], all_layers[slot as usize].bits());
         }
     }
 
@@ -322,10 +327,10 @@ impl Reader<'_> {
         self.starts[bucket] as usize..self.starts[bucket + 1] as usize
     }
 
-    /// The first vector of some entries.
+    /// The first vector of so many entries.
     #[inline(always)]
-    pub(super) fn candidates<S: Simd>(&self, simd: S, entries: Range<usize>) -> Candidates<S> {
-        let (at, used) = (entries.start, first_lanes(simd, entries.end - entries.start));
+    pub(super) fn candidates<S: Simd>(&self, simd: S, at: usize, count: u32) -> Candidates<S> {
+        let used = first_lanes(simd, count as usize);
         Candidates {
             positions: Triple::load(simd, &self.positions, at),
             ids: words(simd, self.ids, at),

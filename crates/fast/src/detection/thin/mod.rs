@@ -37,6 +37,9 @@ use crate::lanes::*;
 /// Waking a thread costs about as much as this many observers with a target near them.
 const OBSERVERS_PER_THREAD: usize = 1024;
 
+/// The candidates are counted for about this many observers.
+const SAMPLE: usize = 1024;
+
 #[derive(Debug, Default)]
 pub(super) struct Thin {
     cells: Cells,
@@ -76,7 +79,7 @@ impl Thin {
         let (visited, mut len) = (self.visited.emptied_room(buckets.len()), 0);
         let flags = self.cells.has_company.words.iter().enumerate();
         for (word, has_company) in flags {
-            let wanted = has_company | observers.busy.words.get(word).unwrap_or(&0);
+            let wanted = has_company | observers.busy.words[word];
             for at in vectors(simd, 64) {
                 let keep = S::mask32s::from_bitmask(simd, wanted >> at & low_bits(width::<S>()));
                 put((lane_numbers(simd) + (64 * word + at) as u32).compress(keep), visited, len);
@@ -85,7 +88,9 @@ impl Thin {
         }
         self.visited.len = len;
         let near = |&slot: &u32| sizes[buckets[slot as usize] as usize] as usize;
-        Counts { entries: self.cells.entries(), candidates: self.visited.iter().map(near).sum() }
+        let step = len.div_ceil(SAMPLE).max(1);
+        let candidates = step * self.visited.iter().step_by(step).map(near).sum::<usize>();
+        Counts { entries: self.cells.entries(), candidates }
     }
 
     /// Fills the cells that were counted, and gives how many of `threads` can be kept busy.
@@ -179,8 +184,10 @@ impl Room {
 
 /// Rays can be traced together only if the same layers block them. Three observers vote on which.
 fn usual_blocked_by(observers: &Observers) -> Layers {
-    let optics = &observers.optics;
-    let vote = |slot: usize| optics.get(slot).map_or(Layers::ALL, |it| it.blocked_by);
-    let [a, b, c] = [0, optics.len() / 3, 2 * optics.len() / 3].map(vote);
+    let count = observers.roster.len();
+    let vote = |slot: usize| {
+        if slot < count { observers.optics.get(slot).blocked_by } else { Layers::ALL }
+    };
+    let [a, b, c] = [0, count / 3, 2 * count / 3].map(vote);
     if b == c { b } else { a }
 }

@@ -32,6 +32,8 @@ pub(super) struct Pairs {
     cursors: Vec<Cursor>,
     /// The rays of each target that has any.
     pub(super) bundles: Buffer<Bundle>,
+    /// For each fan, each ray's share of its tests × 2¹⁶, and a bit for each clear ray.
+    verdicts: Buffer<u32>,
     /// The targets of the pairs whose ray is clear.
     found: Buffer<Id>,
     /// Totals over the pairs before each one, and over them all.
@@ -106,6 +108,7 @@ impl Pairs {
         self.targets.reset(pairs + unused_lanes);
         self.lanes.reset(pairs);
         self.casters.reset(pairs);
+        self.verdicts.reset(pairs);
         self.found.reset(pairs);
         self.before.reset(pairs);
         self.listed.reset(observers);
@@ -154,48 +157,62 @@ impl Pairs {
         lists: &mut Lists,
     ) {
         let (ids, total) = (pass.targets.roster.ids(), self.targets.len);
+        let verdicts = &mut self.verdicts.emptied_room(fans.len())[..fans.len()];
+        for (verdict, fan) in verdicts.iter_mut().zip(fans) {
+            let share = fan.tests.saturating_mul(SIXTEENTHS[(fan.count as usize).min(BLOCK)]);
+            *verdict = share.min(u16::MAX.into()) << BLOCK | fan.clear;
+        }
         let (found, before) = (self.found.emptied_room(total), self.before.emptied_room(total));
         let mut totals = Totals::default();
         for ((&target, &lane), before) in self.targets.iter().zip(&*self.lanes).zip(&mut *before) {
-            let fan = &fans[lane as usize / BLOCK];
+            let verdict = verdicts[lane as usize / BLOCK];
             (*before, found[totals.found as usize]) = (totals, ids[target as usize]);
-            totals.found += fan.clear >> (lane as usize % BLOCK) & 1;
-            let share = SIXTEENTHS[fan.count as usize % SIXTEENTHS.len()];
-            totals.tests = totals.tests.wrapping_add(fan.tests * share);
+            totals.found += verdict >> (lane as usize % BLOCK) & 1;
+            totals.tests = totals.tests.wrapping_add(verdict >> BLOCK);
         }
         before[total] = totals;
 
-        for [Listed { end: start, .. }, Listed { slot, end }] in self.listed.array_windows() {
-            let last = pass.record(*slot as usize);
-            if start == end && !last.carries_on() {
-                continue;
-            }
+        let findings = |[Listed { end: start, .. }, Listed { slot, end }]: &[Listed; 2]| {
             let (from, to) = (before[*start as usize], before[*end as usize]);
-            let (seen, count) = (&found[from.found as usize..], (to.found - from.found) as usize);
-            let ended =
-                first_lanes(simd, count).select(words(simd, seen, 0), S::u32s::splat(simd, END));
-            let room = lists.seen.room(count + 1);
-            put(ended, room, 0);
-            if count >= width::<S>() {
-                room[..count].copy_from_slice(&seen[..count]);
-                room[count] = END;
+            let work =
+                Work { rays: end - start, tests: to.tests.wrapping_sub(from.tests).div_ceil(16) };
+            (*slot, work, from.found as usize..to.found as usize)
+        };
+        let (mut listed, records) = (self.listed.array_windows().map(findings), pass.records());
+        let optics = pass.observers.optics.reader();
+        lists.reserve(self.listed.len, totals.found as usize);
+        loop {
+            // Most lists fit a vector and need no extras, and those have a loop of their own.
+            let (mut appender, mut other) = (lists.appender(), None);
+            for (slot, work, seen) in listed.by_ref() {
+                let (last, count) = (records(slot as usize), seen.end - seen.start);
+                last.prefetch_later();
+                let ended = first_lanes(simd, count)
+                    .select(words(simd, found, seen.start), S::u32s::splat(simd, END));
+                let same = ended.simd_eq(words(simd, last.seen_and_beyond(), 0)).to_bitmask();
+                let is_same = same.trailing_ones() as usize > count;
+                let is_simple = !last.has_extras()
+                    && (is_same || count < width::<S>() && optics(slot as usize).memory < 0.0);
+                if !is_simple
+                    || !appender.append(
+                        simd,
+                        (slot, work),
+                        (ended, count),
+                        (!is_same).then_some(last),
+                    )
+                {
+                    other = Some((slot, work, seen));
+                    break;
+                }
             }
-            lists.seen.len += count + 1;
-            let tests = to.tests.wrapping_sub(from.tests).div_ceil(16);
-            let work = Work { rays: end - start, tests };
-
-            // An entry opens with no changes and no memories, and mostly stays so.
-            let same = ended.simd_eq(words(simd, last.seen_and_beyond(), 0)).to_bitmask();
-            if same.trailing_ones() as usize > count && !last.has_memories() {
-                lists.open_entry(*slot, work);
-            } else {
-                apart!(simd, write_changed(simd, pass, *slot, work, lists));
-            }
+            appender.finish();
+            let Some((slot, work, seen)) = other else { return };
+            write_in_full(simd, pass, (slot, work), &found[seen], lists);
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let pairs = 5 * self.targets.bytes() + self.before.bytes();
+        let pairs = 6 * self.targets.bytes() + self.before.bytes();
         pairs
             + self.sieve.bytes()
             + self.listed.bytes()
@@ -205,13 +222,24 @@ impl Pairs {
 }
 
 #[inline(always)]
-fn write_changed<S: Simd>(simd: S, pass: &Context, slot: u32, work: Work, lists: &mut Lists) {
-    let (memory, entry) = (pass.observers.optics[slot as usize].memory, lists.entries.len);
+fn write_in_full<S: Simd>(
+    simd: S,
+    pass: &Context,
+    (slot, work): (u32, Work),
+    seen: &[Id],
+    lists: &mut Lists,
+) {
+    if work.rays == 0 && !pass.record(slot as usize).carries_on() {
+        return;
+    }
+    seen.iter().chain([&END]).for_each(|&id| lists.seen.push(id));
+    let (memory, entry) = (pass.observers.optics.get(slot as usize).memory, lists.entries.len);
+    let last = pass.record(slot as usize);
     if memory >= 0.0 {
         lists.open_extras(Default::default());
     }
     lists.open_entry(slot, work);
-    seen::write_changes(simd, pass, pass.record(slot as usize), memory, entry, lists);
+    seen::write_changes(simd, pass, last, memory, entry, lists);
 }
 
 /// Each ray's share of a fan of so many, about.
@@ -219,10 +247,11 @@ const SIXTEENTHS: [u32; 17] = [0, 16, 8, 5, 4, 3, 3, 2, 2, 2, 2, 1, 1, 1, 1, 1, 
 
 /// Holds the filter's word on an observer's pairs to the precise tests.
 fn audit(pass: &Context, observer: usize, found: &[u32]) {
-    let (view, optics) = (pass.observers.view(observer), &pass.observers.optics[observer]);
+    let (view, optics) = (pass.observers.view(observer), pass.observers.optics.get(observer));
     for (slot, &id) in pass.targets.roster.ids().iter().enumerate() {
         let position = pass.targets.position.get(slot);
-        let wanted = id != optics.id && optics.looks_for.intersects(pass.targets.layers[slot]);
+        let wanted = id != pass.observers.roster.ids()[observer]
+            && optics.looks_for.intersects(pass.targets.layers[slot]);
         let is_paired = found.contains(&(slot as u32));
         let in_reach = view.in_area(position) || !is_paired && view.in_lose_range(position);
         let counts = wanted && in_reach && (view.in_cone(position) || view.is_close(position));

@@ -44,7 +44,11 @@ impl Finder for Scanner<'_> {
             let eye = &eyes[number % BATCH];
             let near = self.cells.near(eye.slot as usize);
             for at in near.clone().step_by(width::<S>()) {
-                doubts |= eye.take(simd, self.cells.candidates(simd, at..near.end), &mut writer);
+                doubts |= eye.take(
+                    simd,
+                    self.cells.candidates(simd, at, (near.end - at) as u32),
+                    &mut writer,
+                );
             }
             ends[number % BATCH] = writer.len;
         }

@@ -89,23 +89,26 @@ impl Sieve {
         others: &mut Buffer<u32>,
     ) {
         let (reader, all) = (cells.reader(), pass.observers);
-        let (positions, aheads) = (all.position.reader(), cells.ahead.reader());
-        let (all_optics, busy) = (&all.optics[..], &all.busy);
+        let (ids, optics_of) = (all.roster.ids(), all.optics.reader());
+        let (positions, aheads) =
+            (all.position.reader_of(ids.len()), cells.ahead.reader_of(ids.len()));
+        let busy = &all.busy.words[..ids.len().div_ceil(64)];
         let all_round = !IS_USUAL && !pass.shortcuts.allow(Shortcuts::CONE_ONLY);
         let (looks, mut kept) = (&mut self.looks.data[..self.looks.len], 0);
         for place in 0..looks.len() {
             let Look { observer: slot, first, entries } = looks[place];
             let (index, at) = (slot as usize, first as usize);
-            let optics = all_optics[index];
+            let optics = *optics_of(index);
             let scanned = if all_round { Cone::ALL_ROUND } else { optics.cone };
-            let eye = Eye::new(optics, slot, positions(index), aheads(index), scanned);
-            let candidates = reader.candidates(simd, at..at + entries as usize);
+            let eye =
+                Eye::new(optics, (ids[index], slot), positions(index), aheads(index), scanned);
+            let candidates = reader.candidates(simd, at, entries);
             let Sifted { ends, likely, margin, closeness } = eye.sift(simd, candidates);
             let is_moved = ends.z.simd_ne(candidates.positions.z);
             let doubts = likely & (margin.min(-closeness).simd_le(SURE) | is_moved);
 
             let found = likely.to_bitmask() as u32;
-            let matters = (found != 0) | busy.get(index);
+            let matters = (found != 0) | (busy[index / 64] >> (index % 64) & 1 == 1);
             looks[kept] = Look { observer: slot, first, entries: found };
             kept += usize::from(matters);
             let checks =

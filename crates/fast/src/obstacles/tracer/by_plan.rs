@@ -20,13 +20,13 @@ const FEWEST_RAYS: usize = 3;
 const MOST_PATIENCE: u32 = 15;
 
 /// How many bundles go through each step together.
-pub(super) const BUNDLES: usize = 32;
+pub(super) const BUNDLES: usize = 64;
 
 /// A box's place in a plan takes the bits below this, and the number of its visit those above.
 const VISIT_SHIFT: u32 = 16;
 
 /// Room to trace by plans in.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct ByPlan {
     pub(super) plans: Plans,
     visits: [Visit; BUNDLES],
@@ -70,7 +70,16 @@ impl Visit {
 
 impl ByPlan {
     pub(super) fn new() -> Self {
-        Self { groups: Buffer::with_room(2048), boxes: Buffer::with_room(2048), ..Self::default() }
+        Self {
+            plans: Plans::default(),
+            visits: [Visit::default(); BUNDLES],
+            len: 0,
+            wait: 0,
+            patience: 0,
+            groups: Buffer::with_room(2048),
+            boxes: Buffer::with_room(2048),
+            near: Default::default(),
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -128,10 +128,20 @@ impl Plans {
         }
         let too_old = self.tiles.iter_mut().skip(self.pass as usize % LIFETIME).step_by(LIFETIME);
         too_old.for_each(Tile::drop_plan);
-        self.headroom = WINDOW + USUAL_SIZE * bundles.min(crowd / 16);
+        self.headroom = WINDOW + USUAL_SIZE * bundles.min(crowd / 64);
         // With room to spare, so that a steady frame never grows it.
         let filled = if self.is_lap_short() { self.free.start } else { 0 };
-        self.ring.set_len(self.ring.len().max(3 * filled / 2 + self.headroom + WINDOW));
+        if self.ring.len() < 3 * filled / 2 + self.headroom {
+            self.grow(2 * (filled + self.headroom));
+        }
+    }
+
+    /// The new part is written now, so that no later frame waits for its pages.
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        let old = self.ring.len();
+        self.ring.set_len(len);
+        self.ring.as_mut_slice()[old..].fill(f32::NEG_INFINITY);
     }
 
     fn is_lap_short(&self) -> bool {
@@ -150,7 +160,7 @@ impl Plans {
     fn free_more(&mut self, may_grow: bool) {
         if self.free.start + self.headroom > self.ring.len() {
             match may_grow && self.is_lap_short() {
-                true => self.ring.set_len(2 * self.ring.len()),
+                true => self.grow(2 * self.ring.len()),
                 false => (self.free, self.lap_began) = (0..0, self.pass),
             }
         }
