@@ -111,6 +111,11 @@ impl Fan {
     }
 
     #[inline(always)]
+    pub(super) fn direction(&self, ray: usize) -> Vec3 {
+        Vec3::from_array(self.direction.each_ref().map(|axis| axis[ray % BLOCK]))
+    }
+
+    #[inline(always)]
     fn reaches(&self, at: usize) -> bool {
         at == 0 || at < self.count
     }
@@ -138,6 +143,24 @@ impl Fan {
             let inverse = Triple::broadcast(simd, &self.inverse, ray);
             let span = boxes.span(inverse, inverse.abs(), whole(simd));
             met = meets::<S>(span).select(met | (1 << ray), met);
+        }
+        met
+    }
+
+    /// The same for its clear rays, less any that ends at the entity `whose` box it is.
+    #[inline(always)]
+    pub(super) fn meet_strangers<S: Simd>(
+        &self,
+        simd: S,
+        boxes: Relative<S>,
+        whose: S::u32s,
+        rays: &Rays,
+    ) -> S::u32s {
+        let (ids, mut met) = (&rays.ids[self.first..][..BLOCK], S::u32s::splat(simd, 0));
+        for ray in Bits(self.clear.into()).map(|ray| ray % BLOCK) {
+            let inverse = Triple::broadcast(simd, &self.inverse, ray);
+            let span = boxes.span(inverse, inverse.abs(), whole(simd));
+            met = (meets::<S>(span) & whose.simd_ne(ids[ray])).select(met | (1 << ray), met);
         }
         met
     }
@@ -231,13 +254,12 @@ impl Fan {
                     rays,
                     asked,
                     #[inline(always)]
-                    |direction, _, _| round::test(
-                        simd,
-                        capsule,
-                        self.viewer.eye,
-                        self.span.longest,
-                        direction
-                    ),
+                    |direction, _, _| {
+                        let (start, end) =
+                            (capsule.a - self.viewer.eye, capsule.b - self.viewer.eye);
+                        let axis = [Triple::splat(simd, start), Triple::splat(simd, end)];
+                        round::test(simd, axis, splat(simd, capsule.radius), direction)
+                    },
                     |from, to| capsule.blocks(from, to),
                 )
             ),
@@ -361,7 +383,12 @@ impl Fan {
 
     #[cold]
     #[inline(never)]
-    fn precisely(&self, rays: &Rays, ray: usize, blocks: &dyn Fn(Vec3, Vec3) -> bool) -> bool {
+    pub(super) fn precisely(
+        &self,
+        rays: &Rays,
+        ray: usize,
+        blocks: &dyn Fn(Vec3, Vec3) -> bool,
+    ) -> bool {
         let (eye, end) = (self.viewer.eye, rays.end(self.first + ray));
         // A capsule's test is rounded, so it must get the observer first.
         if self.viewer.looks_back { blocks(end, eye) } else { blocks(eye, end) }

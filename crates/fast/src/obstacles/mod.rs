@@ -234,11 +234,8 @@ impl Obstacles {
                 Home::Moving(place)
             }
         };
-        set_or_push(
-            &mut self.parts,
-            slot as usize,
-            Part { id, owner, layers: obstacle.layers, form, home, is_sphere, was_moved },
-        );
+        let part = Part { id, owner, layers: obstacle.layers, form, home, is_sphere, was_moved };
+        set_or_push(&mut self.parts, slot as usize, part);
         self.record(Change::Loose);
         Ok(())
     }
@@ -356,13 +353,13 @@ impl Obstacles {
 
     /// Cuts the trees under a root down to some bounds.
     #[inline(always)]
-    fn cut<S: Simd>(
+    fn cut<S: Simd, const N: usize>(
         &self,
         simd: S,
-        cutter: &mut Cutter,
+        cutter: &mut Cutter<N>,
         root: Link,
         bounds: Bounds,
-        cut: &mut Cut,
+        cut: &mut Cut<N>,
     ) {
         cutter.cut(simd, self.children(root), |link| self.children(link), bounds, cut);
     }

@@ -14,22 +14,19 @@ pub(super) fn bounds(capsule: &Capsule) -> Bounds {
     Bounds::around(capsule.a, reach).union(Bounds::around(capsule.b, reach))
 }
 
-/// Which rays from `eye` a capsule blocks. `longest` bounds each of their coordinates.
+/// Which rays from an eye are blocked by the capsule in their lane, whose axis is given less the eye.
 ///
 /// It estimates the nearest pair of points, and trusts the estimate only as a witness: a pair
 /// that is close enough proves a hit, and a plane between the two segments proves a miss.
 #[inline(always)]
 pub(super) fn test<S: Simd>(
     simd: S,
-    capsule: &Capsule,
-    eye: Vec3,
-    longest: f32,
+    [a, b]: [Triple<S>; 2],
+    radius: S::f32s,
     rays: Triple<S>,
 ) -> Filtered {
-    let (start, end) = (capsule.a - eye, capsule.b - eye);
-    let size = start.abs().element_sum() + end.abs().element_sum() + 3.0 * longest + capsule.radius;
-    let margin = 16.0 * ROUNDING * size + MIN_MAGNITUDE;
-    let (a, b) = (Triple::splat(simd, start), Triple::splat(simd, end));
+    let size = rays.abs().largest().mul_add(3.0, a.abs().sum() + b.abs().sum() + radius);
+    let margin = size.mul_add(16.0 * ROUNDING, MIN_MAGNITUDE);
     let axis = b - a;
 
     let (ray_ray, ray_axis, ray_a) = (rays.dot(rays), rays.dot(axis), rays.dot(a));
@@ -42,10 +39,13 @@ pub(super) fn test<S: Simd>(
     let distance = gap.dot(gap).sqrt();
 
     let parted = gap.dot(rays).min(0.0) - gap.dot(a).max(gap.dot(b));
-    let misses = parted.simd_gt((distance + MIN_MAGNITUDE).mul_add(capsule.radius + margin, TINY));
-    let eye_is_outside = is_beyond(start, end, capsule.radius + margin);
-    let hits = distance.simd_lt(if eye_is_outside { capsule.radius - margin } else { 0.0 });
-    Filtered::new::<S>(hits, !misses)
+    let misses = parted.simd_gt((distance + MIN_MAGNITUDE).mul_add(radius + margin, TINY));
+
+    // A plane between the eye and the axis shows in the same way that the eye is outside.
+    let toward = a + axis.scaled(share(simd, -axis_a, axis_axis));
+    let least = (toward.dot(toward).sqrt() + MIN_MAGNITUDE).mul_add(radius + margin, TINY);
+    let eye_is_outside = toward.dot(a).min(toward.dot(b)).simd_gt(least);
+    Filtered::new::<S>(distance.simd_lt(radius - margin) & eye_is_outside, !misses)
 }
 
 /// `part / whole`, kept within 0 to 1 even when it is not a number.
@@ -53,12 +53,4 @@ pub(super) fn test<S: Simd>(
 fn share<S: Simd>(simd: S, part: S::f32s, whole: S::f32s) -> S::f32s {
     let share = part / whole;
     share.simd_gt(0.0).select(share.min(1.0), splat(simd, 0.0))
-}
-
-/// Whether a plane shows all of a segment to be further than `distance` from the origin.
-#[inline(always)]
-fn is_beyond(start: Vec3, end: Vec3, distance: f32) -> bool {
-    let axis = end - start;
-    let toward = start + axis * (-start.dot(axis) / (axis.dot(axis) + TINY)).clamp(0.0, 1.0);
-    toward.dot(start).min(toward.dot(end)) > (toward.length() + MIN_MAGNITUDE) * distance + TINY
 }

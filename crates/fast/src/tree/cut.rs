@@ -6,20 +6,21 @@ use super::{Bounds, Boxes, Link, Node};
 use crate::lanes::*;
 use crate::prefetch::prefetch;
 
+/// The most boxes in a cut, unless it has more room than usual.
+pub(crate) const MOST_BOXES: usize = 256;
+const ROOM: usize = MOST_BOXES + BLOCK;
+
 /// Boxes that between them cover all of a tree within some bounds: its leaves there, or inner
-/// nodes in their place when the leaves are too many.
+/// nodes in their place when the leaves are too many. A vector's worth of its room stays spare.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cut {
-    pub(crate) boxes: Boxes<{ Cut::MOST + BLOCK }>,
+pub(crate) struct Cut<const N: usize = ROOM> {
+    pub(crate) boxes: Boxes<N>,
     pub(crate) len: usize,
     /// Whether some of the boxes may be inner nodes.
     pub(crate) has_nodes: bool,
 }
 
-impl Cut {
-    /// The most boxes in any cut.
-    pub(crate) const MOST: usize = 256;
-
+impl<const N: usize> Cut<N> {
     /// Becomes the cut that is just one node's children.
     #[inline(always)]
     pub(crate) fn copy_node<S: Simd>(&mut self, simd: S, node: &Node) {
@@ -33,7 +34,7 @@ impl Cut {
     /// Adds a box as another cut stored it.
     #[inline(always)]
     pub(crate) fn push(&mut self, middle: Vec3, half: Vec3, link: Link) {
-        let (to, end) = (&mut self.boxes, self.len % Self::MOST);
+        let (to, end) = (&mut self.boxes, self.len % MOST_BOXES);
         for axis in 0..3 {
             (to.middle[axis][end], to.half[axis][end]) = (middle[axis], half[axis]);
         }
@@ -42,22 +43,10 @@ impl Cut {
     }
 
     #[inline(always)]
-    pub(crate) fn has_any_within<S: Simd>(&self, simd: S, bounds: Bounds) -> bool {
-        for at in vectors(simd, self.len.min(Self::MOST)) {
-            let Boxes { middle, half, .. } = &self.boxes;
-            let (middle, half) = (Triple::load(simd, middle, at), Triple::load(simd, half, at));
-            if bounds.overlaps_boxes(simd, middle, half).any_true() {
-                return true;
-            }
-        }
-        false
-    }
-
-    #[inline(always)]
-    fn append<S: Simd, const N: usize>(
+    fn append<S: Simd, const M: usize>(
         &mut self,
         simd: S,
-        from: &Boxes<N>,
+        from: &Boxes<M>,
         at: usize,
         keep: S::mask32s,
     ) {
@@ -72,11 +61,11 @@ impl Cut {
 
 /// Room to make cuts in.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cutter {
-    unopened: Cut,
+pub(crate) struct Cutter<const N: usize = ROOM> {
+    unopened: Cut<N>,
 }
 
-impl Cutter {
+impl<const N: usize> Cutter<N> {
     /// Cuts the tree under `root`, breadth first so that what stays unopened is of one size.
     #[inline(always)]
     pub(crate) fn cut<'a, S: Simd>(
@@ -85,7 +74,7 @@ impl Cutter {
         root: &'a Node,
         children: impl Fn(Link) -> &'a Node,
         bounds: Bounds,
-        cut: &mut Cut,
+        cut: &mut Cut<N>,
     ) {
         let (middle, half) = bounds.centred();
         let (middle, half) = (Triple::splat(simd, middle), Triple::splat(simd, half));
@@ -106,7 +95,7 @@ impl Cutter {
                 }
             }
             let fullest = queue.len.max(cut.len + queue.len - opened);
-            if opened == queue.len || fullest + BLOCK > Cut::MOST {
+            if opened == queue.len || fullest + 2 * BLOCK > N {
                 break;
             }
             node = children(queue.boxes.link(opened));

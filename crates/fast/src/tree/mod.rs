@@ -4,7 +4,7 @@ mod build;
 mod cut;
 
 pub(crate) use build::{Item, build};
-pub(crate) use cut::{Cut, Cutter};
+pub(crate) use cut::{Cut, Cutter, MOST_BOXES};
 use glam::{Vec3, Vec3A};
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
@@ -72,9 +72,18 @@ impl Bounds {
         middle: Triple<S>,
         half: Triple<S>,
     ) -> S::mask32s {
-        let (min, max) =
-            (Triple::splat(simd, self.min.into()), Triple::splat(simd, self.max.into()));
-        min.all_le(middle + half) & (middle - half).all_le(max)
+        self.overlaps_corners(simd, middle - half, middle + half)
+    }
+
+    #[inline(always)]
+    pub(crate) fn overlaps_corners<S: Simd>(
+        self,
+        simd: S,
+        least: Triple<S>,
+        greatest: Triple<S>,
+    ) -> S::mask32s {
+        Triple::splat(simd, self.min.into()).all_le(greatest)
+            & least.all_le(Triple::splat(simd, self.max.into()))
     }
 
     #[inline(always)]
@@ -175,6 +184,12 @@ impl<const N: usize> Boxes<N> {
     pub(crate) fn get(&self, lane: usize) -> (Vec3, Vec3) {
         let at = |[x, y, z]: &[[f32; N]; 3]| Vec3::new(x[lane], y[lane], z[lane]);
         (at(&self.middle), at(&self.half))
+    }
+
+    /// The middles and half sizes of a vector of boxes.
+    #[inline(always)]
+    pub(crate) fn vector<S: Simd>(&self, simd: S, at: usize) -> (Triple<S>, Triple<S>) {
+        (Triple::load(simd, &self.middle, at), Triple::load(simd, &self.half, at))
     }
 
     /// A vector of boxes as seen from `origin`.

@@ -10,7 +10,7 @@ use crate::detection::lists::BATCH;
 use crate::detection::optics::{Cone, SQUARE_UNDERFLOW};
 use crate::lanes::*;
 use crate::obstacles::Rays;
-use crate::tree::{Bounds, Boxes, Cut, Cutter, Link, Relative};
+use crate::tree::{Bounds, Boxes, Cut, Cutter, Link, MOST_BOXES, Relative};
 
 /// How far off culling's sum of squares can be, relatively.
 const CULL_ERROR: f32 = 256.0 * ROUNDING;
@@ -84,7 +84,7 @@ pub(in crate::detection) struct Room {
     cutter: Cutter,
     /// The part of the targets' tree that the next eyes can reach.
     near: Cut,
-    radii: Radii<{ Cut::MOST + BLOCK }>,
+    radii: Radii<{ MOST_BOXES + BLOCK }>,
     /// Leaves to look at, eye by eye.
     visits: Buffer<u32>,
     finds: Buffer<Find>,

@@ -8,10 +8,9 @@ use tickproof_spec::Layers;
 use super::{Bundle, FANS, Job, SCATTERED, Surroundings, Tracer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
-use crate::obstacles::Obstacles;
 use crate::obstacles::fan::Span;
 use crate::obstacles::walls::{Brief, MOST_GROUPS, Near, Plan, Plans, rays_together};
-use crate::tree::{Bounds, Cut};
+use crate::tree::{Bounds, MOST_BOXES};
 
 /// Fewer rays than this are quicker down the tree, which they leave sooner than a list.
 const FEWEST_RAYS: usize = 3;
@@ -43,13 +42,13 @@ pub(super) struct ByPlan {
 
 /// A bundle, and the plan that serves it.
 #[derive(Clone, Copy, Debug, Default)]
-struct Visit {
-    bounds: Bounds,
-    eye: Vec3A,
+pub(super) struct Visit {
+    pub(super) bounds: Bounds,
+    pub(super) eye: Vec3A,
     plan: Plan,
     error: f32,
     is_cold: bool,
-    bundle: u32,
+    pub(super) bundle: u32,
     /// The numbers of its outcomes.
     fans: [u32; 2],
     /// Its pairs in `groups`.
@@ -58,7 +57,7 @@ struct Visit {
 
 impl Visit {
     #[inline(always)]
-    fn fans(&self) -> Range<u32> {
+    pub(super) fn fans(&self) -> Range<u32> {
         self.fans[0]..self.fans[1]
     }
 
@@ -87,6 +86,11 @@ impl ByPlan {
     }
 
     #[inline(always)]
+    pub(super) fn visits(&self) -> &[Visit] {
+        &self.visits[..self.len]
+    }
+
+    #[inline(always)]
     fn waits(&mut self) -> bool {
         let waits = self.wait > 0;
         self.wait -= u32::from(waits);
@@ -103,7 +107,7 @@ impl ByPlan {
             let pairs = plan.groups_within(simd, visit.bounds, groups.room(MOST_GROUPS));
             (visit.pairs, groups.len) =
                 ([first as u16, (first + pairs) as u16], 2 * (first + pairs));
-            let room = boxes.room(Cut::MOST);
+            let room = boxes.room(MOST_BOXES);
             boxes.len += plan.boxes_within(simd, visit.bounds, number << VISIT_SHIFT, room);
         }
     }
@@ -123,8 +127,9 @@ impl Tracer {
             if self.by_plan.boxes.len > 0 {
                 apart!(other_boxes: simd, self.test_other_boxes(simd, job));
             }
-            if job.world.obstacles.has_loose() {
-                apart!(simd, self.test_loose(simd, job));
+            if let Some(mut loose) = self.loose.take_if(|_| job.world.obstacles.has_loose()) {
+                apart!(moving_obstacles: simd, self.test_loose(simd, job, &mut loose));
+                self.loose = Some(loose);
             }
         }
     }
@@ -266,7 +271,7 @@ impl Tracer {
         (self.cut.len, self.len, self.pairs.len) = (0, 0, 0);
         for of_one in boxes.chunk_by(|a, b| a >> VISIT_SHIFT == b >> VISIT_SHIFT) {
             let visit = self.by_plan.visits[(of_one[0] >> VISIT_SHIFT) as usize % BUNDLES];
-            if self.cut.len + of_one.len() > Cut::MOST {
+            if self.cut.len + of_one.len() > MOST_BOXES {
                 self.finish_pairs(simd, job);
                 self.cut.len = 0;
             }
@@ -299,23 +304,5 @@ impl Tracer {
             self.finish_fans(simd, job);
         }
         self.pairs.len = 0;
-    }
-
-    /// Plans hold only what stands still, so the fans near anything else go down its tree.
-    #[inline(always)]
-    fn test_loose<S: Simd>(&mut self, simd: S, job: Job) {
-        let visits = &self.by_plan.visits[..self.by_plan.len];
-        let all = visits.iter().fold(Bounds::EMPTY, |all, visit| all.union(visit.bounds));
-        self.make_cut(simd, job.world.obstacles, Obstacles::LOOSE_ROOT, all);
-        let mut fans = std::mem::take(&mut self.near_loose);
-        fans.len = 0;
-        for visit in &self.by_plan.visits[..self.by_plan.len] {
-            if self.cut.has_any_within(simd, visit.bounds) {
-                let is_open = |&fan: &u32| self.outcomes[fan as usize].clear != 0;
-                visit.fans().filter(is_open).for_each(|fan| fans.push(fan));
-            }
-        }
-        self.trace_in_trees(simd, job, Obstacles::LOOSE_ROOT, &fans);
-        self.near_loose = fans;
     }
 }

@@ -16,8 +16,9 @@ pub(super) type Task = [u32; 4];
 
 impl Tracer {
     #[inline(always)]
-    pub(super) fn start_at(&mut self, root: Link, fan: usize) {
-        self.tasks.push([root.item, root.owner, fan as u32, self.fans[fan].clear]);
+    pub(super) fn start_at_root(&mut self, fan: usize) {
+        let Link { item, owner } = Obstacles::ROOT;
+        self.tasks.push([item, owner, fan as u32, self.fans[fan].clear]);
     }
 
     /// Depth first, so that a ray blocked early is spared the rest of its way.
@@ -60,7 +61,7 @@ impl Tracer {
             let bounds = job.bundles[found.bundle as usize].bounds(simd, job.rays);
             self.add_fan(simd, job, home as u32);
             self.fans[0].set_span(Span::new(self.fans[0].viewer.eye.into(), bounds));
-            self.start_at(Obstacles::ROOT, 0);
+            self.start_at_root(0);
             self.finish_fans(simd, job);
             let truth = std::mem::replace(&mut self.outcomes.data[home], found);
             assert_eq!(found.clear, truth.clear, "an f32 filter was sure, and wrong");

@@ -3,6 +3,7 @@
 //! ```text
 //! split the bundles into fans of sixteen rays
 //! for each bundle whose tile has a plan: test its walls, and its other boxes       (by_plan)
+//!     and then the obstacles that move                                             (loose)
 //! take the other fans a batch at a time
 //! for the whole batch if its fans are neighbours, or else for each bundle of several rays:
 //!     cut the obstacles' trees down to the boxes within the rays' bounds           (shared_cut)
@@ -16,6 +17,7 @@
 
 mod by_plan;
 mod descent;
+mod loose;
 mod shared_cut;
 
 use std::ops::Range;
@@ -24,13 +26,14 @@ use glam::{Vec3, Vec3A};
 
 use self::by_plan::{BUNDLES, ByPlan};
 use self::descent::Task;
+use self::loose::Loose;
 use super::fan::{Fan, Span, Viewer};
 use super::posed::Pending;
 use super::{Obstacles, Rays};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::roster::Roster;
-use crate::tree::{Bounds, Cut, Cutter, Link};
+use crate::tree::{Bounds, Cut, Cutter, MOST_BOXES};
 
 /// The most fans in a batch. They fit the L1 cache together.
 const FANS: usize = 64;
@@ -141,9 +144,10 @@ pub(crate) struct Tracer {
     forced_walls: Option<bool>,
     outcomes: Buffer<Outcome>,
     by_plan: ByPlan,
-    /// The numbers of the outcomes that are left to all the trees, and to the loose one.
+    /// It is large, so only a world with loose obstacles has one.
+    loose: Option<Box<Loose>>,
+    /// The numbers of the outcomes that are left to the trees.
     unplanned: Buffer<u32>,
-    near_loose: Buffer<u32>,
     fans: [Fan; FANS],
     /// The number of each fan's outcome.
     homes: [u32; FANS],
@@ -152,7 +156,7 @@ pub(crate) struct Tracer {
     cutter: Cutter,
     cut: Cut,
     /// The least and the greatest corners of the cut's boxes.
-    corners: [[[f32; Cut::MOST]; 3]; 2],
+    corners: [[[f32; MOST_BOXES]; 3]; 2],
     /// A box of the cut × 256 + a fan, and once they are known, the rays that meet it × 2¹⁶.
     pairs: Buffer<u32>,
     tasks: Buffer<Task>,
@@ -179,7 +183,7 @@ impl Default for Tracer {
             outcomes: Buffer::default(),
             by_plan: ByPlan::new(),
             unplanned: Buffer::with_room(4 * FANS),
-            near_loose: Buffer::with_room(4 * FANS),
+            loose: None,
             fans: [Fan::EMPTY; FANS],
             homes: [0; FANS],
             len: 0,
@@ -187,8 +191,8 @@ impl Default for Tracer {
             cutter: Cutter::default(),
             cut: Cut::default(),
             corners: [[[0.0; _]; 3]; 2],
-            pairs: Buffer::with_room(Cut::MOST * FANS),
-            tasks: Buffer::with_room(Cut::MOST * FANS),
+            pairs: Buffer::with_room(MOST_BOXES * FANS),
+            tasks: Buffer::with_room(MOST_BOXES * FANS),
             in_mesh: Buffer::with_room(256),
         }
     }
@@ -202,12 +206,15 @@ impl Tracer {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let lists = self.outcomes.bytes() + self.unplanned.bytes() + self.near_loose.bytes();
+        let lists = self.outcomes.bytes() + self.unplanned.bytes();
         lists + self.by_plan.bytes() + self.pairs.bytes() + self.tasks.bytes()
     }
 
     pub(crate) fn begin_pass(&mut self, world: Surroundings, forced_walls: Option<bool>) {
         self.forced_walls = forced_walls;
+        if world.obstacles.has_loose() {
+            self.loose.get_or_insert_with(Loose::new);
+        }
         self.by_plan.plans.begin_pass(world, BUNDLES);
     }
 
@@ -225,7 +232,7 @@ impl Tracer {
         self.unplanned.reset(expected);
         self.trace_by_plans(simd, job);
         let unplanned = std::mem::take(&mut self.unplanned);
-        self.trace_in_trees(simd, job, Obstacles::ROOT, &unplanned);
+        self.trace_in_trees(simd, job, &unplanned);
         self.unplanned = unplanned;
         if cfg!(tickproof_audit) {
             apart!(simd, self.audit(simd, job));
@@ -256,9 +263,9 @@ impl Tracer {
         self.len = 0;
     }
 
-    /// Traces the clear rays of some outcomes among all that is under a root.
+    /// Traces the clear rays of some outcomes among all obstacles.
     #[inline(never)]
-    fn trace_in_trees<S: Simd>(&mut self, simd: S, job: Job, root: Link, outcomes: &[u32]) {
+    fn trace_in_trees<S: Simd>(&mut self, simd: S, job: Job, outcomes: &[u32]) {
         for batch in outcomes.chunks(FANS) {
             let (all, covered) = apart!(simd, {
                 for (number, &home) in batch.iter().enumerate() {
@@ -272,13 +279,13 @@ impl Tracer {
             let are_targets = self.fans[0].viewer.looks_back;
             let least_cover = all.area() * if are_targets { 1.0 } else { SCATTERED };
             let are_neighbours = covered >= least_cover && {
-                self.make_cut(simd, job.world.obstacles, root, all);
+                self.make_cut(simd, job.world.obstacles, all);
                 !(are_targets && self.cut.has_nodes)
             };
             if are_neighbours {
                 self.trace_in_cut(simd, job, 0..self.len);
             } else {
-                self.trace_apart(simd, job, root);
+                self.trace_apart(simd, job);
             }
             self.finish_fans(simd, job);
         }
@@ -286,7 +293,7 @@ impl Tracer {
 
     /// Gives each bundle a cut of its own, for as long as those come out small.
     #[inline(always)]
-    fn trace_apart<S: Simd>(&mut self, simd: S, job: Job, root: Link) {
+    fn trace_apart<S: Simd>(&mut self, simd: S, job: Job) {
         let (mut fans, mut wait) = (0..0, 0usize);
         while fans.end < self.len {
             let bundle_of = |fan: usize| self.outcomes[self.homes[fan] as usize].bundle;
@@ -296,11 +303,11 @@ impl Tracer {
             if self.fans[fans.start].count >= RAYS_PER_CUT && wait == 0 {
                 let bounds =
                     fans.clone().fold(Bounds::EMPTY, |all, fan| all.union(self.extents.of(fan)));
-                self.make_cut(simd, job.world.obstacles, root, bounds);
+                self.make_cut(simd, job.world.obstacles, bounds);
                 self.trace_in_cut(simd, job, fans.clone());
                 wait = (self.cut.len / (BOXES_PER_FAN * fans.len())) * PATIENCE;
             } else {
-                fans.clone().for_each(|fan| self.start_at(root, fan));
+                fans.clone().for_each(|fan| self.start_at_root(fan));
             }
         }
     }

@@ -6,24 +6,18 @@ use super::{FANS, Job, Tracer};
 use crate::lanes::*;
 use crate::obstacles::{CUBOID, Form, Leaf, Obstacles, Part, ROUND, Rays};
 use crate::prefetch::prefetch;
-use crate::tree::{Bounds, Cut, Link};
+use crate::tree::{Bounds, Link, MOST_BOXES};
 
 /// How many pairs ahead a leaf of triangles is asked for.
 const LEAD: usize = 4;
 
 impl Tracer {
     #[inline(never)]
-    pub(super) fn make_cut<S: Simd>(
-        &mut self,
-        simd: S,
-        world: &Obstacles,
-        root: Link,
-        bounds: Bounds,
-    ) {
+    pub(super) fn make_cut<S: Simd>(&mut self, simd: S, world: &Obstacles, bounds: Bounds) {
         let Self { cutter, cut, .. } = self;
         simd.vectorize(
             #[inline(always)]
-            || world.cut(simd, cutter, root, bounds, cut),
+            || world.cut(simd, cutter, Obstacles::ROOT, bounds, cut),
         );
     }
 
@@ -48,7 +42,7 @@ impl Tracer {
     /// difference keeps its sign however it is rounded.
     #[inline(always)]
     fn pair_up<S: Simd>(&mut self, simd: S, world: &Obstacles, fans: Range<usize>) {
-        let (boxes, [least, greatest]) = (self.cut.len.min(Cut::MOST), &mut self.corners);
+        let (boxes, [least, greatest]) = (self.cut.len.min(MOST_BOXES), &mut self.corners);
         for at in vectors(simd, boxes) {
             let middle = Triple::load(simd, &self.cut.boxes.middle, at);
             let half = Triple::load(simd, &self.cut.boxes.half, at);

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::lanes::*;
 use crate::prefetch::prefetch_at;
-use crate::tree::{Bounds, Cut, Link};
+use crate::tree::{Bounds, Cut, Link, MOST_BOXES};
 
 /// Neighbouring walls are kept in groups of this many, which is one box's.
 pub(super) const GROUP: usize = 4;
@@ -29,7 +29,7 @@ const BOX_BLOCK: usize = 8 * BLOCK;
 const MASKED: usize = 8192;
 pub(super) const WINDOW: usize = MASKED + BOX_BLOCK;
 
-const _: () = assert!((MOST_GROUPS + BLOCK) * (4 + GROUP * FIELDS) + 8 * Cut::MOST <= MASKED);
+const _: () = assert!((MOST_GROUPS + BLOCK) * (4 + GROUP * FIELDS) + 8 * MOST_BOXES <= MASKED);
 
 /// Where a plan is, and how large its parts are.
 #[derive(Clone, Copy, Debug, Default)]

@@ -9,7 +9,7 @@ use crate::lanes::*;
 use crate::obstacles::{CUBOID, Form, NOBODY, Obstacles, Part};
 use crate::prefetch::prefetch;
 use crate::roster::Roster;
-use crate::tree::{Bounds, Cut};
+use crate::tree::{Bounds, Cut, MOST_BOXES};
 
 /// A plan is no quicker than the tree if it has more other boxes than this for each box of walls.
 const BOXES_PER_WALLED: usize = 2;
@@ -57,7 +57,7 @@ impl Brief<'_> {
 /// The numbers of some boxes of a cut.
 #[derive(Debug)]
 struct Numbers {
-    numbers: [u32; Cut::MOST + BLOCK],
+    numbers: [u32; MOST_BOXES + BLOCK],
     len: usize,
 }
 
@@ -76,7 +76,7 @@ impl Numbers {
 
     #[inline(always)]
     fn iter(&self) -> impl Iterator<Item = usize> {
-        self.numbers[..self.len].iter().map(|&number| number as usize % Cut::MOST)
+        self.numbers[..self.len].iter().map(|&number| number as usize % MOST_BOXES)
     }
 }
 
@@ -102,7 +102,7 @@ impl Survey {
         let (Self { tall, rest }, boxes) = (self, &cut.boxes);
         let slab = [brief.bounds.min.z, brief.bounds.max.z];
         (tall.len, rest.len) = (0, 0);
-        for at in vectors(simd, cut.len.min(Cut::MOST)) {
+        for at in vectors(simd, cut.len.min(MOST_BOXES)) {
             let (middle, half) =
                 (floats(simd, &boxes.middle[2], at), Triple::load(simd, &boxes.half, at));
             let is_tall = (middle - half.z).simd_lt(slab[0])
