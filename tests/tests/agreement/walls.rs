@@ -12,7 +12,7 @@ const OBSERVERS: Id = 8;
 const TARGETS: Id = 40;
 
 /// Footprints: convex ones, one with posts in a line, a concave one, a star and a flat one.
-const PLANS: [&[[i8; 2]]; 7] = [
+const FOOTPRINTS: [&[[i8; 2]]; 7] = [
     &[[0, 0], [2, 0], [2, 2], [0, 2]],
     &[[0, 0], [1, 3], [3, 1]],
     &[[1, 0], [2, 0], [3, 1], [3, 2], [2, 3], [1, 3], [0, 2], [0, 1]],
@@ -69,7 +69,8 @@ impl Site<'_> {
 
     /// Adds a building's triangles. It may lack a wall or half of one, and have a sloping top.
     fn building(&mut self, triangles: &mut Vec<[Vec3; 3]>) {
-        let (plan, at, turn) = (self.choices.pick(&PLANS), self.lattice_point(), self.any_turn());
+        let (plan, at, turn) =
+            (self.choices.pick(&FOOTPRINTS), self.lattice_point(), self.any_turn());
         let (level, slopes) = (self.any_heights(), self.choices.one_in(5));
         let mut post = |&[x, y]: &[i8; 2]| {
             let at = self.place(at + Vec2::from_angle(turn).rotate(vec2(x.into(), y.into())));
@@ -115,6 +116,17 @@ impl Site<'_> {
     fn nudged(&mut self, at: Vec2) -> Vec3 {
         let nudge = |it: f32| self.choices.pick(&[it, it, it.next_up(), it.next_down()]);
         Vec2::from(at.to_array().map(nudge)).extend(self.choices.pick(&[1.25, 1.5, 1.75]))
+    }
+
+    /// A crate whose top is a rounding error under the lowest eye.
+    fn step(&mut self) -> Obstacle {
+        let (at, half) = (self.lattice_point(), 1.25f32.next_down() / 2.0);
+        Obstacle::cuboid(self.place(at).extend(half), Vec3::new(4.0, 4.0, half))
+    }
+
+    fn any_point(&mut self) -> Vec3 {
+        let spot = self.spot();
+        self.nudged(spot)
     }
 
     /// Some obstacles are bodies, or on a layer that some see through.
@@ -192,4 +204,128 @@ fn wall_lists_block_as_their_triangles_do() {
     announce(format_args!(
         "{rays} rays agree among walls, and {listed} of {rounds} places had lists"
     ));
+}
+
+/// Makes the same call on both engines.
+macro_rules! on_both {
+    ($worlds:ident.$call:ident($($argument:expr),*)) => {{
+        let expected = $worlds.0.$call($($argument.to_owned()),*);
+        assert_eq!($worlds.1.$call($($argument.to_owned()),*), expected);
+    }};
+}
+
+type Worlds = (reference::Detection, Detection);
+
+fn new_worlds(choices: &mut Choices<'_>) -> Worlds {
+    let mut world = Detection::new(Rules::Corrected);
+    world.set_backend(choices.pick(&Vec::from_iter(Backend::available())));
+    (reference::Detection::new(Rules::Corrected), world)
+}
+
+/// Runs a pass, and gives how many sightings there were.
+fn agree((expected, world): &mut Worlds, round: u32) -> usize {
+    expected.pass(0.0).unwrap();
+    world.pass(0.0).unwrap();
+    for (id, report) in world.reports() {
+        let (seen, backend) = (&expected.report(id).unwrap().seen, world.backend());
+        assert_eq!(report.seen(), seen, "the engines disagree in round {round}: {id} on {backend}");
+    }
+    world.reports().map(|(_, report)| report.seen().len()).sum()
+}
+
+#[test]
+fn kept_plans_follow_changes_to_the_level_and_the_crowd() {
+    let choices = &mut Choices::from_seed(setting("TICKPROOF_SEED", 0).into());
+    let (rounds, mut changed) = (setting("TICKPROOF_WALLS", 1500) / 10, 0);
+    for round in 0..rounds {
+        let origin = vec2(-7.0, 1.0) * choices.pick(&[0.0, 1.0, 1e5]);
+        let (mut worlds, range) = (new_worlds(choices), choices.pick(&[6.0, 12.0, 40.0]));
+        let mut site = Site { choices, origin, unit: 1.0, walls: Vec::new() };
+        worlds.1.force_paths(Forced {
+            thin: Some(true),
+            walls: site.choices.pick(&[None, Some(true)]),
+        });
+        let mut level = Vec::new();
+        for id in 100..106 {
+            level.push((id, if id < 104 { site.cuboid() } else { site.mesh() }));
+        }
+        level.push((106, site.step()));
+        level.iter().for_each(|(id, obstacle)| on_both!(worlds.set_obstacle(id, obstacle)));
+        let mut blocked_by = site.choices.pick(&[Layers::ALL, Layers::FIRST]);
+        let eyes = Vec::from_iter((0..2 * OBSERVERS).map(|_| site.any_point()));
+        for id in 20..40 {
+            let target = Target::new(site.any_point());
+            on_both!(worlds.set_target(id, target));
+        }
+
+        let mut last = 0;
+        for pass in 0..30 {
+            let (place, entity) = (site.choices.below(7) as usize, site.choices.below(40));
+            let (id, obstacle) = &mut level[place];
+            match site.choices.below(9) {
+                0 => {
+                    on_both!(worlds.remove_obstacle(id));
+                    *obstacle = if site.choices.one_in(2) { site.cuboid() } else { site.mesh() };
+                    *id = 200 + pass;
+                }
+                1 => *obstacle = site.cuboid(),
+                2 => obstacle.layers = Layers::from_bits(1 + site.choices.below(3)),
+                3 => obstacle.owner = Some(entity),
+                4 => {
+                    let target = Target::new(site.any_point());
+                    on_both!(worlds.set_target(id, target));
+                }
+                5 => {
+                    let target = Target::new(site.any_point() * Vec3::new(1.0, 1.0, 2.0));
+                    on_both!(worlds.set_target(20 + entity / 2, target));
+                }
+                6 => blocked_by = Layers::from_bits(1 + site.choices.below(3)),
+                _ => {}
+            }
+            on_both!(worlds.set_obstacle(id, obstacle));
+            for (id, &eye) in (0..2 * OBSERVERS).zip(&eyes) {
+                let sight = Sight::cone(360.0, range).with_blocked_by(blocked_by);
+                on_both!(worlds.set_observer(id, Observer::new(eye).with_sight(sight.clone())));
+            }
+            let seen = agree(&mut worlds, round);
+            changed += u32::from(std::mem::replace(&mut last, seen) != seen);
+        }
+    }
+    assert!(changed > 5 * rounds, "only {changed} passes saw a change");
+}
+
+#[test]
+fn bodies_block_among_walls_however_many_are_near() {
+    let choices = &mut Choices::from_seed(setting("TICKPROOF_SEED", 0).into());
+    let (rounds, mut seen) = (setting("TICKPROOF_WALLS", 1500) / 50, 0);
+    for round in 0..rounds {
+        let (mut worlds, count) = (new_worlds(choices), choices.pick(&[3, 60, 400, 1300]));
+        let mut site = Site { choices, origin: Vec2::ZERO, unit: 1.0, walls: Vec::new() };
+        worlds.1.force_paths(Forced { thin: Some(round % 2 == 0), walls: Some(true) });
+        let wall = site.cuboid();
+        on_both!(worlds.set_obstacle(5000, wall));
+        for id in 0..count {
+            let at = Vec3::from([16.0, 16.0, 2.0].map(|most| site.choices.between(0.0, most)));
+            let radius = site.choices.between(0.0, 3.0) / (count as f32).sqrt();
+            let mut body = match site.choices.below(8) {
+                0 => Obstacle::cuboid(at, Vec3::splat(radius)),
+                1 => Obstacle::sphere(at, radius),
+                _ => Obstacle::capsule(at.with_z(0.3), at, radius),
+            };
+            body.owner = site.choices.one_in(8).then(|| site.choices.below(OBSERVERS + TARGETS));
+            body.layers = Layers::from_bits(1 + site.choices.below(3));
+            // What has been moved stays loose.
+            on_both!(worlds.set_obstacle(id, Obstacle::sphere(at, 9.0)));
+            on_both!(worlds.set_obstacle(id, body));
+            if id < OBSERVERS {
+                let sight = Sight::cone(360.0, 30.0).with_blocked_by(Layers::FIRST);
+                on_both!(worlds.set_observer(id, Observer::new(at).with_sight(sight.clone())));
+            }
+            if id < OBSERVERS + TARGETS {
+                on_both!(worlds.set_target(id, Target::new(at)));
+            }
+        }
+        seen += agree(&mut worlds, round);
+    }
+    assert!(seen > 20 * rounds as usize, "only {seen} sightings");
 }

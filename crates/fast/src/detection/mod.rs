@@ -44,7 +44,7 @@
 //! All else is a shortcut, and each has a reason.
 //!
 //! - **Most targets are far away**, so a pass first indexes them. The *dense* path keeps a tree of
-//!   targets, and lets 32 neighbouring observers share each search. The *thin* path is for crowds
+//!   targets, and lets 64 neighbouring observers share each search. The *thin* path is for crowds
 //!   in which an observer has few targets near it. It uses a grid, and traces from the targets,
 //!   which then have more rays to share a search than the observers have. Each pass chooses
 //!   between them from counts (`choice`).
@@ -52,6 +52,7 @@
 //!   knows its own error, and what is within that goes to the reference's precise test.
 //! - **Most observers use no optional feature.** The first filter tests a sphere and a round cone,
 //!   and for them that is all. `shortcuts` is the one place that says which feature needs more.
+//! - **Most observers see alike**, so they share what is derived from their sight (`palette`).
 //! - **Most walls are upright**, so the tracer tests them in two dimensions (`obstacles::walls`).
 //! - **A lose range mostly holds nobody**, which one ball about all that was seen can show (`seen_ball`).
 //! - **Most lists do not change**, so they are compared a vector at a time, and an observer with

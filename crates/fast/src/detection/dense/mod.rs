@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! keep observers and targets in groups of 16 neighbours, and a tree over the targets' groups
-//! for each batch of 32 neighbouring observers:
+//! for each batch of 64 neighbouring observers:
 //!     cut the tree down to the groups that the batch can reach
 //!     for each observer: test the groups that touch its cone, a vector of targets at a time
 //!     trace the batch's rays, and write its lists

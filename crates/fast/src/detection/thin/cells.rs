@@ -37,7 +37,7 @@ const OUTNUMBERED: usize = 512;
 struct Grid {
     /// The largest view ball that a cell serves.
     radius: f32,
-    /// A target is entered in this many cells each way.
+    /// A target is entered in this many cells each way. If all fit a vector, there is just one cell.
     span: u32,
     /// A power of two. One more bucket after these lists everyone, for larger view balls.
     buckets: u32,
@@ -85,7 +85,11 @@ impl Grid {
             }
         };
         // Spelled out, so that each is unrolled.
-        if self.span == 3 { rows(3) } else { rows(2) }
+        match self.span {
+            1 => rows(1),
+            2 => rows(2),
+            _ => rows(3),
+        }
     }
 }
 
@@ -142,8 +146,15 @@ impl Cells {
             all_round || has_few_targets && observers.roster.len() > OUTNUMBERED * count;
         let radii = if all_round { &observers.reach } else { &observers.ball_radius };
         let radius = if all_round { observers.usual.reach } else { observers.usual.ball_radius };
-        let extent = targets.position.bounds(simd).size().xy();
-        let grid = Grid::new(radius, observers.roster.len(), count, extent);
+        let grid = match count <= width::<S>() {
+            true => Grid { radius, span: 1, buckets: 1, row: 0 },
+            false => Grid::new(
+                radius,
+                observers.roster.len(),
+                count,
+                targets.position.bounds(simd).size().xy(),
+            ),
+        };
         (self.grid, self.has_aheads) = (grid, !(has_few_targets && all_round));
         // Spelled out, so that each loop has nothing of the other in it.
         match has_few_targets {

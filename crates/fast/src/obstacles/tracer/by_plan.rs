@@ -1,4 +1,4 @@
-//! Traces bundles against the plans of their tiles, and leaves the rest to the trees.
+//! Traces bundles against [plans](crate::obstacles::walls), and leaves the rest to the trees.
 
 use std::ops::Range;
 

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! split the bundles into fans of sixteen rays
-//! for each bundle whose tile has a plan: test its walls, and its other boxes       (by_plan)
+//! for each bundle that a plan serves: test its walls and its other boxes,          (by_plan)
 //!     and then the obstacles that move                                             (loose)
 //! take the other fans a batch at a time
 //! for the whole batch if its fans are neighbours, or else for each bundle of several rays:
@@ -258,7 +258,8 @@ impl Tracer {
         }
         for (fan, &home) in self.fans[..self.len].iter().zip(&self.homes) {
             let outcome = &mut self.outcomes.data[home as usize];
-            (outcome.clear, outcome.tests) = (fan.clear, outcome.tests + fan.tests);
+            // Several fans may stand for one outcome, each among other obstacles.
+            (outcome.clear, outcome.tests) = (outcome.clear & fan.clear, outcome.tests + fan.tests);
         }
         self.len = 0;
     }

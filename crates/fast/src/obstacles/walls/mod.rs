@@ -2,16 +2,16 @@
 //! is a question in two dimensions.
 //!
 //! ```text
-//! once for each tile that rays often start in:                                     (plans)
+//! for each batch of neighbours, or once for each tile that scattered rays start in:  (plans)
 //!     cut the static tree down to all that those rays can reach
-//!     list its upright walls as segments on the ground, and keep its other boxes   (survey)
-//! for each bundle of rays from that tile:
-//!     find the groups of four walls within its bounds                              (plan)
-//!     drop the far sides of closed rings                                           (near)
+//!     draw up a plan: its upright walls as segments, and its other boxes             (survey)
+//! for each bundle of rays that the plan serves:
+//!     find the groups of four walls within its bounds                                (plan)
+//!     drop the far sides of closed rings                                             (near)
 //!     test each wall that is left against all its rays at once
 //! ```
 //!
-//! Floors and roofs drop out, two triangles cost nine operations, and no tree is searched. The
+//! Floors and roofs drop out, two triangles cost nine operations, and no bundle searches a tree. The
 //! other boxes, and any ray in doubt, are traced as if there were no lists. So this needs no
 //! precise test of its own. `docs/bounds.md` has the proofs.
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 use tickproof_spec::Layers;
+use tickproof_spec::limits::MIN_MAGNITUDE;
 
 use super::plan::{Plan, PlanView, WINDOW};
 use super::survey::{Brief, Survey};
@@ -16,8 +17,7 @@ use crate::obstacles::{Obstacles, Surroundings, Viewer};
 use crate::prefetch::prefetch_at;
 use crate::tree::{Bounds, Cut, Cutter};
 
-/// A tile is this many times as wide as the usual reach, and as it is high.
-const SIDE: f32 = 1.0;
+/// A tile is as wide as the usual reach, and this many times as wide as it is high.
 const FLATNESS: f32 = 8.0;
 
 /// Drawing up a plan costs about what it saves on this many rays. A tile gets one once it has gone
@@ -89,6 +89,13 @@ impl Tile {
         read: 0,
     };
 
+    /// Whether its plan may name an obstacle. A cut takes some that only rounding brings near.
+    fn may_hold(&self, obstacle: Bounds) -> bool {
+        let Bounds { min, max } = self.bounds.union(obstacle);
+        let slack = (min.abs() + max.abs()) * (64.0 * ROUNDING) + 4.0 * MIN_MAGNITUDE;
+        self.bounds.overlaps(Bounds::new(obstacle.min - slack, obstacle.max + slack))
+    }
+
     /// Its tile was in use, so the next rays get a new plan at once.
     fn drop_plan(&mut self) {
         if !self.bounds.is_empty() {
@@ -109,12 +116,12 @@ impl Plans {
     pub(in crate::obstacles) fn begin_pass(&mut self, world: Surroundings, bundles: usize) {
         self.pass = self.pass.wrapping_add(1);
         let crowd = world.entities.iter().map(|roster| roster.len()).sum::<usize>();
-        let (places, scale) = ((crowd / 4).max(64).next_power_of_two(), 1.0 / (SIDE * world.reach));
+        let (places, scale) = ((crowd / 4).max(64).next_power_of_two(), 1.0 / world.reach);
         let still_fits =
             self.tiles.len() >= places && (0.7..1.4).contains(&(scale / self.tiles_per_metre.x));
         match world.obstacles.static_changes().catch_up(&mut self.known_changes) {
             Some(changes) if still_fits => changes.for_each(|changed| {
-                let outdated = self.tiles.iter_mut().filter(|it| it.bounds.overlaps(changed));
+                let outdated = self.tiles.iter_mut().filter(|it| it.may_hold(changed));
                 outdated.for_each(Tile::drop_plan);
             }),
             _ => {
