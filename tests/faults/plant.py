@@ -24,6 +24,7 @@ ROOT = Path(__file__).resolve().parents[2]
 COPY = ROOT / "target" / "faults"
 SOURCE = Path("crates/fast/src")
 LIMIT_SECONDS = 60
+FOUND = "the engines disagree|panicked at crates.fast"
 
 SWITCH = """
 fn planted(fault: usize) -> bool {
@@ -79,13 +80,13 @@ def build() -> str:
 
 
 def failure(tests: str, name: str, fault: int | None, seed: int) -> str | None:
-    """What the tests with this name print if the engines disagree."""
+    """What the tests with this name print if the engines disagree, or the fast one panics."""
     # proptest would first replay what it saved for another fault.
     shutil.rmtree(COPY / "tests" / "proptest-regressions", ignore_errors=True)
     settings = {"FAULT": fault, "SEED": seed, "SHRINK_SECONDS": 0}
     env = os.environ | {f"TICKPROOF_{name}": str(value) for name, value in settings.items()}
     run = subprocess.run([tests, name], env=env, capture_output=True, check=False, encoding="utf-8")
-    if run.returncode != 0 and "the engines disagree" not in run.stdout:
+    if run.returncode != 0 and not re.search(FOUND, run.stdout):
         sys.exit(f"error: the tests failed in some other way:\n{run.stdout}")
     if run.returncode == 0 and not re.search(r"test result: ok\. [1-9]", run.stdout):
         sys.exit(f"error: `{tests} {name}` ran no test")
