@@ -64,8 +64,15 @@ impl<T: Copy + Default> Buffer<T> {
     #[cold]
     #[inline(never)]
     fn grow(&mut self, needed: usize) {
-        self.data.resize((2 * needed).max(1024), T::default());
+        lengthen(&mut self.data, (2 * needed).max(1024));
     }
+}
+
+/// `Vec::resize` writes one item at a time, which a fuzzer's build counts one by one.
+pub(crate) fn lengthen<T: Copy + Default>(items: &mut Vec<T>, len: usize) {
+    let mut longer = vec![T::default(); len];
+    longer[..items.len()].copy_from_slice(items);
+    *items = longer;
 }
 
 impl<T> Deref for Buffer<T> {

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use tickproof_spec::Id;
 
+use crate::buffer::lengthen;
 use crate::lanes::*;
 
 #[derive(Debug, Default)]
@@ -28,8 +29,8 @@ impl Rays {
     fn grow(&mut self, needed: usize) {
         // An odd size keeps the four arrays from falling on the same cache sets.
         let size = (2 * needed).max(1 << 14) + 136;
-        self.ends.iter_mut().for_each(|axis| axis.resize(size, 0.0));
-        self.ids.resize(size, 0);
+        self.ends.iter_mut().for_each(|axis| lengthen(axis, size));
+        lengthen(&mut self.ids, size);
     }
 
     /// Empties the list, to be filled by a kernel with up to `most` rays.

@@ -37,7 +37,8 @@ const SHORTEST_LAP: u32 = 8;
 /// that do not fit wait for the next pass.
 const USUAL_SIZE: usize = 2048;
 
-/// In numbers: 256 MB.
+/// In numbers: 4 KB, and 256 MB.
+const PAGE: usize = 1024;
 const LONGEST_RING: usize = 1 << 26;
 
 /// 1.5 × 2²³. Adding it to a number leaves the nearest whole one in the low bits.
@@ -143,12 +144,12 @@ impl Plans {
         }
     }
 
-    /// The new part is written now, so that no later frame waits for its pages.
+    /// Its new pages are touched now, so that no later frame waits for them.
     #[cold]
     fn grow(&mut self, len: usize) {
         let old = self.ring.len();
         self.ring.set_len(len);
-        self.ring.as_mut_slice()[old..].fill(f32::NEG_INFINITY);
+        self.ring.as_mut_slice()[old..].iter_mut().step_by(PAGE).for_each(|it| *it = 1.0);
     }
 
     fn is_lap_short(&self) -> bool {
