@@ -40,5 +40,6 @@ pub fn corners(center: Vec3, half_extents: Vec3, rotation: Quat) -> [Vec3; 8] {
 /// The triangles over a box's corners.
 #[inline]
 pub fn triangles(corners: &[Vec3; 8]) -> impl Iterator<Item = [Vec3; 3]> + '_ {
-    TRIANGLES.iter().map(|triangle| triangle.map(|corner| corners[corner as usize]))
+    let corner = |index| corners[index as usize];
+    TRIANGLES.iter().map(move |&[a, b, c]| [corner(a), corner(b), corner(c)])
 }

@@ -21,8 +21,8 @@ pub fn blocks([a, b, c]: [Vec3; 3], from: Vec3, to: Vec3) -> bool {
 /// 1 if the point is in front of the triangle's plane, −1 if behind, 0 if on it. Exact.
 #[inline]
 pub fn side([a, b, c]: [Vec3; 3], point: Vec3) -> i32 {
-    let [a, b, c, point] = [a, b, c, point].map(|v| Coord3D { x: v.x, y: v.y, z: v.z });
-    let behind = orient3d(a, b, c, point);
+    let at = |v: Vec3| Coord3D { x: v.x, y: v.y, z: v.z };
+    let behind = orient3d(at(a), at(b), at(c), at(point));
     i32::from(behind < 0.0) - i32::from(behind > 0.0)
 }
 

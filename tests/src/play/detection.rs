@@ -96,12 +96,14 @@ impl Game {
 
     fn cast_some_rays(&mut self) -> Agreed {
         let Scenery { choices, targets, .. } = &mut self.scene;
+        // Among few pairs, more lines would mostly repeat the first.
+        let count = (self.observers.len() * targets.len()).div_ceil(8).min(3);
         let line = |_| {
             let (observer, target) =
                 any_id(choices, &self.observers).zip(any_id(choices, targets))?;
             Some([self.observers[&observer].position, targets[&target].position])
         };
-        let lines: Vec<_> = (0..3).filter_map(line).collect();
+        let lines: Vec<_> = (0..count).filter_map(line).collect();
         self.scene.cast_rays(lines)
     }
 

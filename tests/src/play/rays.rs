@@ -59,16 +59,18 @@ impl<Reference: CastsRays, Fast: CastsBatches> Scenery<Reference, Fast> {
         let bits = |hit: Option<RayHit>| {
             hit.map(|it| (it.obstacle, Exact(it.distance), exact(it.point), exact(it.normal)))
         };
-        for (at, &ray) in rays.iter().enumerate() {
-            let expected = (twins.reference.raycast(ray).map(bits), twins.reference.blocked(ray));
-            twins
-                .each(|_, fast| {
-                    same("a ray", &expected, &(fast.raycast(ray).map(bits), fast.blocked(ray)))?;
-                    let (hits, blocked) = fast.batches(&rays).expect("the rays are valid");
-                    same("a ray in a batch", &expected, &(Ok(bits(hits[at])), Ok(blocked[at])))
-                })
-                .within(|| format!("{ray:?}"))?;
-        }
+        let answer =
+            |&ray: &Ray| (twins.reference.raycast(ray).map(bits), twins.reference.blocked(ray));
+        let expected = Vec::from_iter(rays.iter().map(answer));
+        twins.each(|_, fast| {
+            let (hits, blocked) = fast.batches(&rays).expect("the rays are valid");
+            rays.iter().zip(&expected).enumerate().try_for_each(|(at, (&ray, expected))| {
+                let in_batch = (Ok(bits(hits[at])), Ok(blocked[at]));
+                same("a ray", expected, &(fast.raycast(ray).map(bits), fast.blocked(ray)))
+                    .and(same("a ray in a batch", expected, &in_batch))
+                    .within(|| format!("{ray:?}"))
+            })
+        })?;
         rays.push(Ray::between(Vec3::ZERO, batch::bad_point(choices)));
         twins.refuse("a bad ray", |fast| fast.batches(&rays).map(drop))
     }
