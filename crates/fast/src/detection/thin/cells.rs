@@ -30,7 +30,7 @@ const FEW_TARGETS: usize = 5;
 
 /// With this many observers for each of a few targets, so few have one near that reading everyone's
 /// forward costs more than it saves.
-const OUTNUMBERED: usize = 512;
+const OUTNUMBERED: usize = 768;
 
 /// How positions are turned into buckets.
 #[derive(Clone, Copy, Debug, Default)]

@@ -137,10 +137,8 @@ impl Plans {
         let too_old = self.tiles.iter_mut().skip(self.pass as usize % LIFETIME).step_by(LIFETIME);
         too_old.for_each(Tile::drop_plan);
         self.headroom = WINDOW + USUAL_SIZE * bundles.min(crowd / 64);
-        // With room to spare, so that a steady frame never grows it.
-        let filled = if self.is_lap_short() { self.free.start } else { 0 };
-        if self.ring.len() < 3 * filled / 2 + self.headroom {
-            self.grow(2 * (filled + self.headroom));
+        if self.ring.len() < 2 * self.headroom {
+            self.grow(3 * self.headroom);
         }
     }
 
@@ -166,11 +164,12 @@ impl Plans {
 
     #[cold]
     fn free_more(&mut self, may_grow: bool) {
-        if self.free.start + self.headroom > self.ring.len() {
-            match may_grow && self.is_lap_short() {
-                true => self.grow(2 * self.ring.len()),
-                false => (self.free, self.lap_began) = (0..0, self.pass),
-            }
+        // It grows while it has room to spare, so that it need not in a steady frame.
+        let needed = self.free.start + self.headroom;
+        if may_grow && self.is_lap_short() && 3 * needed > 2 * self.ring.len() {
+            self.grow(2 * self.ring.len());
+        } else if needed > self.ring.len() {
+            (self.free, self.lap_began) = (0..0, self.pass);
         }
         let end = self.ring.len().min(self.free.end + self.headroom + self.ring.len() / 32);
         let in_the_way =
