@@ -263,7 +263,7 @@ impl Lists {
     }
 }
 
-/// It keeps its counts to itself until it is finished, so that they stay in registers.
+/// Adds entries that have no extras. It keeps its counts in registers until it is finished.
 pub(super) struct Appender<'a> {
     entries: &'a mut [Entry],
     slots: &'a mut [u32],
@@ -357,7 +357,7 @@ impl<'a> Record<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn has_extras(self) -> bool {
+    fn has_extras(self) -> bool {
         self.entry.extras != self.before.extras
     }
 
@@ -367,7 +367,7 @@ impl<'a> Record<'a> {
     }
 
     #[inline(always)]
-    fn has_memories(self) -> bool {
+    pub(super) fn has_memories(self) -> bool {
         self.has_extras() && !self.memories().is_empty()
     }
 

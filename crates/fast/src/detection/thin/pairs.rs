@@ -191,16 +191,10 @@ impl Pairs {
                     .select(words(simd, found, seen.start), S::u32s::splat(simd, END));
                 let same = ended.simd_eq(words(simd, last.seen_and_beyond(), 0)).to_bitmask();
                 let is_same = same.trailing_ones() as usize > count;
-                let is_simple = !last.has_extras()
+                let is_simple = !last.has_memories()
                     && (is_same || count < width::<S>() && optics(slot as usize).memory < 0.0);
-                if !is_simple
-                    || !appender.append(
-                        simd,
-                        (slot, work),
-                        (ended, count),
-                        (!is_same).then_some(last),
-                    )
-                {
+                let changed = (!is_same).then_some(last);
+                if !(is_simple && appender.append(simd, (slot, work), (ended, count), changed)) {
                     other = Some((slot, work, seen));
                     break;
                 }
@@ -229,12 +223,10 @@ fn write_in_full<S: Simd>(
     seen: &[Id],
     lists: &mut Lists,
 ) {
-    if work.rays == 0 && !pass.record(slot as usize).carries_on() {
-        return;
-    }
-    seen.iter().chain([&END]).for_each(|&id| lists.seen.push(id));
-    let (memory, entry) = (pass.observers.optics.get(slot as usize).memory, lists.entries.len);
     let last = pass.record(slot as usize);
+    lists.seen.extend(seen);
+    lists.seen.push(END);
+    let (memory, entry) = (pass.observers.optics.get(slot as usize).memory, lists.entries.len);
     if memory >= 0.0 {
         lists.open_extras(Default::default());
     }

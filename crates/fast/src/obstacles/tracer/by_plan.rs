@@ -12,7 +12,7 @@ use crate::obstacles::fan::Span;
 use crate::obstacles::walls::{Brief, MOST_GROUPS, Near, Plan, Plans, rays_together};
 use crate::tree::{Bounds, MOST_BOXES};
 
-/// Fewer rays than this are quicker down the tree, which they leave sooner than a list.
+/// A target with fewer rays than this does not repay the loading of a plan.
 const FEWEST_RAYS: usize = 3;
 
 /// Where plans keep on not paying, up to so many batches go by between tries.
@@ -49,9 +49,9 @@ pub(super) struct Visit {
     error: f32,
     is_cold: bool,
     pub(super) bundle: u32,
-    /// The numbers of its outcomes.
+    /// Where its outcomes start and end.
     fans: [u32; 2],
-    /// Its pairs in `groups`.
+    /// Where its pairs of groups start and end in `groups`.
     pairs: [u16; 2],
 }
 
@@ -140,17 +140,11 @@ impl Tracer {
         let bundles = &job.bundles[first..job.bundles.len().min(first + BUNDLES)];
         let (by_plan, is_forced) = (&mut self.by_plan, self.forced_walls == Some(true));
         let are_targets = bundles[0].viewer.looks_back;
-        let waits = !are_targets && by_plan.waits();
         let fewest = match self.forced_walls {
-            Some(true) => 0,
-            None if !waits => {
-                if are_targets {
-                    FEWEST_RAYS
-                } else {
-                    0
-                }
-            }
-            _ => usize::MAX,
+            None if are_targets => FEWEST_RAYS,
+            None if by_plan.waits() => usize::MAX,
+            Some(false) => usize::MAX,
+            None | Some(true) => 0,
         };
         let (mut len, mut all, mut covered, mut blocked_by) = (0, Bounds::EMPTY, 0.0, u32::MAX);
         for (bundle, number) in bundles.iter().zip(first as u32..) {
