@@ -28,6 +28,8 @@ function chromium(page, hash, ...args) {
     "--disable-gpu",
     "--hide-scrollbars",
     "--window-size=1240,900",
+    // Chromium otherwise ignores changes of address that come as fast as a probe makes them.
+    "--disable-ipc-flooding-protection",
     // The pages are files, and the browser has no business on the network.
     "--no-first-run",
     "--disable-quic",
