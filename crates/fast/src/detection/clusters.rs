@@ -40,7 +40,7 @@ impl Group {
     }
 
     fn size(&self) -> f32 {
-        (self.bounds.max - self.bounds.min).max_element().max(0.0)
+        self.bounds.size().max_element()
     }
 }
 

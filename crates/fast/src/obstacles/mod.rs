@@ -281,9 +281,11 @@ impl Obstacles {
             self.roots[number] = root;
         }
         let [both, only_static, _] = &mut *self.roots;
-        both.clone_from(if self.has_loose { &Node::EMPTY } else { only_static });
         if self.has_loose {
+            *both = Node::EMPTY;
             (0..2).for_each(|lane| both.set(lane, tops[lane].0, tops[lane].1));
+        } else {
+            both.clone_from(only_static);
         }
     }
 
@@ -293,15 +295,6 @@ impl Obstacles {
         if let Some(part) = part.filter(|part| part.home == Home::Static) {
             self.static_changes.push(part.bounds());
         }
-    }
-
-    fn static_changes(&self) -> &Recent<Bounds> {
-        &self.static_changes
-    }
-
-    #[inline(always)]
-    fn has_loose(&self) -> bool {
-        self.has_loose
     }
 
     /// Moves the newcomers from the loose tree to the static one.

@@ -200,8 +200,8 @@ impl<const N: usize> Boxes<N> {
         at: usize,
         origin: Triple<S>,
     ) -> Relative<S> {
-        let middle = Triple::load(simd, &self.middle, at) - origin;
-        Relative { middle, half: Triple::load(simd, &self.half, at) }
+        let (middle, half) = self.vector(simd, at);
+        Relative { middle: middle - origin, half }
     }
 }
 

@@ -127,7 +127,7 @@ impl Tracer {
             if self.by_plan.boxes.len > 0 {
                 apart!(other_boxes: simd, self.test_other_boxes(simd, job));
             }
-            if let Some(mut loose) = self.loose.take_if(|_| job.world.obstacles.has_loose()) {
+            if let Some(mut loose) = self.loose.take_if(|_| job.world.obstacles.has_loose) {
                 apart!(moving_obstacles: simd, self.test_loose(simd, job, &mut loose));
                 self.loose = Some(loose);
             }

@@ -212,7 +212,7 @@ impl Tracer {
 
     pub(crate) fn begin_pass(&mut self, world: Surroundings, forced_walls: Option<bool>) {
         self.forced_walls = forced_walls;
-        if world.obstacles.has_loose() {
+        if world.obstacles.has_loose {
             self.loose.get_or_insert_with(Loose::new);
         }
         self.by_plan.plans.begin_pass(world, BUNDLES);

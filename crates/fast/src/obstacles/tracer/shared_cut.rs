@@ -44,8 +44,7 @@ impl Tracer {
     fn pair_up<S: Simd>(&mut self, simd: S, world: &Obstacles, fans: Range<usize>) {
         let (boxes, [least, greatest]) = (self.cut.len.min(MOST_BOXES), &mut self.corners);
         for at in vectors(simd, boxes) {
-            let middle = Triple::load(simd, &self.cut.boxes.middle, at);
-            let half = Triple::load(simd, &self.cut.boxes.half, at);
+            let (middle, half) = self.cut.boxes.vector(simd, at);
             (middle - half).put(least, at);
             (middle + half).put(greatest, at);
         }

@@ -120,7 +120,7 @@ impl Plans {
         let (places, scale) = ((crowd / 4).max(64).next_power_of_two(), 1.0 / world.reach);
         let still_fits =
             self.tiles.len() >= places && (0.7..1.4).contains(&(scale / self.tiles_per_metre.x));
-        match world.obstacles.static_changes().catch_up(&mut self.known_changes) {
+        match world.obstacles.static_changes.catch_up(&mut self.known_changes) {
             Some(changes) if still_fits => changes.for_each(|changed| {
                 let outdated = self.tiles.iter_mut().filter(|it| it.may_hold(changed));
                 outdated.for_each(Tile::drop_plan);
