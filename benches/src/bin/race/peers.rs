@@ -19,6 +19,9 @@ const COMPARE_EVERY: usize = 10;
 /// A scene whose name ends so is run with emptied caches.
 const COLD: &str = ", cold";
 
+/// A peer, and its name.
+type Entrant<'a> = (&'static str, Box<dyn Contender + 'a>);
+
 pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     let frames = options.frames as usize;
     let (boxes, mesh) = (Town::default(), Town::default().with_mesh(true));
@@ -107,16 +110,19 @@ fn race(options: &Options, name: &str, workload: &Workload) {
     let obvhs = (!options.quick).then(|| tickproof_benches::peers::Obvhs::new(&workload.mesh));
     let parry = (!options.quick).then(|| Parry::new(&workload.obstacles, &workload.mesh));
 
-    let mut peers: Vec<(&str, Box<dyn Contender>)> = Vec::new();
+    let (mut copy, mut evictor) = (FrameInput::default(), Evictor::new(name.ends_with(COLD)));
+    let mut peers: Vec<Entrant> = Vec::new();
     #[cfg(feature = "embree")]
     {
         notes.push(format!("Embree in {build:.1}"));
-        peers.push(("Embree 1", Box::new(Peer::new(workload, &embree))));
-        peers.push(("Embree 8", Box::new(Peer::new(workload, &packets.0[0]))));
-        peers.push(("Embree 8 coherent", Box::new(Peer::new(workload, &packets.0[1]))));
-        peers.push(("Embree 16", Box::new(Peer::new(workload, &packets.1))));
+        let ways: Vec<Entrant> = vec![
+            ("Embree 1", Box::new(Peer::new(workload, &embree))),
+            ("Embree 8", Box::new(Peer::new(workload, &packets.0[0]))),
+            ("Embree 8 coherent", Box::new(Peer::new(workload, &packets.0[1]))),
+            ("Embree 16", Box::new(Peer::new(workload, &packets.1))),
+        ];
+        peers.push(quickest(ways, workload, options.runs, &mut evictor));
     }
-    let ways_of_embree = peers.len();
     #[cfg(feature = "obvhs")]
     if let Some(obvhs) = &obvhs {
         peers.push(("obvhs", Box::new(Peer::new(workload, obvhs))));
@@ -127,7 +133,6 @@ fn race(options: &Options, name: &str, workload: &Workload) {
 
     let backends = [Some(options.backend.unwrap_or_default()), Backend::from_name("avx2")];
     let (mut ours, mut theirs) = (vec![Times::default(); 2], vec![Times::default(); peers.len()]);
-    let (mut copy, mut evictor) = (FrameInput::default(), Evictor::new(name.ends_with(COLD)));
     let (mut wrong, mut compared, mut rays) = (vec![0; peers.len()], 0, 0);
     for run in 0..options.runs {
         let game_on = |backend| {
@@ -158,25 +163,42 @@ fn race(options: &Options, name: &str, workload: &Workload) {
         }
     }
 
-    let by_time = |&a: &usize, &b: &usize| theirs[a].mean().total_cmp(&theirs[b].mean());
-    let shown: Vec<usize> = (0..ways_of_embree)
-        .min_by(by_time)
-        .into_iter()
-        .chain(ways_of_embree..peers.len())
-        .collect();
-    let on_avx2 = match (shown.first(), backends[1]) {
-        (Some(&first), Some(_)) => format!("{:.2}", theirs[first].mean() / ours[1].mean()),
+    let on_avx2 = match (theirs.first().filter(|_| cfg!(feature = "embree")), backends[1]) {
+        (Some(embree), Some(_)) => format!("{:.2}", embree.mean() / ours[1].mean()),
         _ => "-".into(),
     };
     let (mean, spread) = (ours[0].mean(), ours[0].percentile(0.99) / ours[0].percentile(0.5));
     print!("{name:<26}{rays:>8}{mean:>9.4}{spread:>8.2}{on_avx2:>8}");
-    for peer in shown {
-        print!("  {:5.2} {}", theirs[peer].mean() / mean, peers[peer].0);
-        if wrong[peer] > 0 {
-            notes.push(format!("{} differs on {} of {compared}", peers[peer].0, wrong[peer]));
+    for (((name, _), times), wrong) in peers.iter().zip(theirs).zip(wrong) {
+        print!("  {:5.2} {name}", times.mean() / mean);
+        if wrong > 0 {
+            notes.push(format!("{name} differs on {wrong} of {compared}"));
         }
     }
     println!("  ({})", notes.join(", "));
+}
+
+/// The winner of some heats, in which each way of calling a library does the whole walk alone. In
+/// one race they would share its tree, and one would warm the caches for the next one's same rays.
+#[cfg(feature = "embree")]
+fn quickest<'a>(
+    ways: Vec<Entrant<'a>>,
+    workload: &Workload,
+    runs: u32,
+    evictor: &mut Evictor,
+) -> Entrant<'a> {
+    let mut heats: Vec<_> = ways.into_iter().map(|way| (way, Times::default())).collect();
+    let mut copy = FrameInput::default();
+    for _ in 0..runs {
+        for ((_, way), times) in &mut heats {
+            for number in 0..workload.frames.len() {
+                evictor.evict();
+                times.frame(&mut **way, &workload.frames, number, &mut copy);
+            }
+        }
+    }
+    let winner = heats.into_iter().min_by(|a, b| a.1.mean().total_cmp(&b.1.mean()));
+    winner.expect("there are ways to try").0
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
