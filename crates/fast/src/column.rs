@@ -10,7 +10,6 @@ use tickproof_spec::{Error, Id, check};
 use crate::Backend;
 use crate::lanes::*;
 use crate::prefetch::prefetch_at;
-use crate::tree::Bounds;
 
 /// A growable array that starts on a cache line. Lanes past its length hold old values or zeros,
 /// which kernels may compute on but never report.
@@ -204,17 +203,6 @@ impl Points {
     #[inline(always)]
     pub(crate) fn load<S: Simd>(&self, simd: S, at: usize) -> Triple<S> {
         Triple { x: self.x.load(simd, at), y: self.y.load(simd, at), z: self.z.load(simd, at) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn bounds<S: Simd>(&self, simd: S) -> Bounds {
-        let mut min = Triple::splat(simd, Vec3::INFINITY);
-        let mut max = -min;
-        for at in vectors(simd, self.len()) {
-            let (some, used) = (self.load(simd, at), first_lanes(simd, self.len() - at));
-            (min, max) = (min.min(some).only_in(used, min), max.max(some).only_in(used, max));
-        }
-        Bounds::new(min.reduce_min(), max.reduce_max())
     }
 
     #[inline(always)]

@@ -177,7 +177,6 @@ impl Checker {
         }
         for (eye, look) in self.eyes[..slots.len()].iter_mut().zip(&mut self.looks) {
             eye.ahead = ahead(eye.ahead, eye.optics.height_bits);
-            eye.level_bits = eye.position.z.to_bits() & !eye.optics.height_bits;
             eye.scanned = if all_round { Cone::ALL_ROUND } else { eye.optics.cone };
             eye.optics.shortcuts = eye.optics.shortcuts.within(pass.shortcuts);
             look.checks = pass.checks(eye.slot as usize, &eye.optics);

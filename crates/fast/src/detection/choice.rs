@@ -24,14 +24,15 @@ pub struct Forced {
 mod cost {
     pub(super) const DENSE_OBSERVER: usize = 450;
     pub(super) const DENSE_TARGET: usize = 15;
-    pub(super) const THIN_ENTRY: usize = 10;
+    pub(super) const THIN_WATCHER: usize = 50;
+    pub(super) const THIN_TARGET: usize = 50;
     pub(super) const THIN_CANDIDATE: usize = 19;
     /// A target that has rays must search the obstacles alone.
     pub(super) const THIN_BUNDLE: usize = 450;
 }
 
 /// About one candidate in this many becomes a ray.
-const CANDIDATES_PER_RAY: usize = 6;
+const CANDIDATES_PER_RAY: usize = 5;
 
 /// With more rays than this for each observer, the thin path is not worth counting for.
 const MOST_RAYS: u64 = 12;
@@ -78,7 +79,8 @@ impl Chooser {
     fn is_thin_cheaper(&self, crowd: &Crowd, counts: &Counts) -> bool {
         let times = |count: usize, cost: usize| count as f32 * cost as f32;
         let bundles = crowd.targets.min(counts.candidates / CANDIDATES_PER_RAY);
-        let thin = times(counts.entries, cost::THIN_ENTRY)
+        let thin = times(counts.watchers, cost::THIN_WATCHER)
+            + times(crowd.targets, cost::THIN_TARGET)
             + times(counts.candidates, cost::THIN_CANDIDATE << usize::from(crowd.all_round))
             + times(bundles, cost::THIN_BUNDLE);
         let dense =

@@ -6,7 +6,7 @@ use tickproof_spec::Id;
 use super::lists::BATCH;
 use super::optics::{ANY_HEIGHT, Cone, Optics, SQUARE_ERROR, SQUARE_UNDERFLOW};
 use crate::lanes::*;
-use crate::obstacles::{Rays, Writer};
+use crate::obstacles::Rays;
 use crate::tree::Bounds;
 
 /// Observers wait for the later stages until they have this many blocks of targets to look at.
@@ -24,10 +24,26 @@ pub(super) struct Eye {
     pub(super) position: Vec3,
     /// Of unit length, and level if the observer is planar.
     pub(super) ahead: Vec3,
-    /// The bits of its height if it is planar, and none otherwise.
-    pub(super) level_bits: u32,
     /// The cone to scan, which is wider than its own when targets outside that matter.
     pub(super) scanned: Cone,
+}
+
+/// The part of an observer's optics that the first filter reads.
+#[derive(Clone, Copy)]
+pub(super) struct Lens([u32; Self::FIELDS]);
+
+/// An observer in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Eyes<S: Simd> {
+    ids: S::u32s,
+    position: Triple<S>,
+    pub(super) ahead: Triple<S>,
+    reach_squared: S::f32s,
+    surely_in_range: S::f32s,
+    maybe_close: S::f32s,
+    lenience: S::f32s,
+    looks_for: S::u32s,
+    pub(super) height_bits: S::u32s,
 }
 
 /// A target in each lane. An unused lane is on no layer.
@@ -68,23 +84,12 @@ pub(super) fn ahead(forward: Vec3, height_bits: u32) -> Vec3 {
 impl Default for Eye {
     fn default() -> Self {
         let optics = Optics::new(&Default::default(), 0.0);
-        Self::new(optics, (0, 0), Vec3::ZERO, Vec3::ZERO, optics.cone)
+        let (position, ahead) = Default::default();
+        Self { optics, id: 0, slot: 0, position, ahead, scanned: optics.cone }
     }
 }
 
 impl Eye {
-    #[inline(always)]
-    pub(super) fn new(
-        optics: Optics,
-        (id, slot): (Id, u32),
-        position: Vec3,
-        ahead: Vec3,
-        scanned: Cone,
-    ) -> Self {
-        let level_bits = position.z.to_bits() & !optics.height_bits;
-        Self { optics, id, slot, position, ahead, level_bits, scanned }
-    }
-
     /// Holds every target that can be in its area.
     #[inline(always)]
     pub(super) fn bounds(&self) -> Bounds {
@@ -93,60 +98,111 @@ impl Eye {
         Bounds::around(self.position, Vec3::new(reach, reach, height))
     }
 
-    /// Two margins for a cone about its forward. The first is over [`SURE`] in the lanes that are
-    /// surely in it, and the second is negative in those that surely are not.
+    /// A point, level with the eye if it is planar.
     #[inline(always)]
-    pub(super) fn in_cone<S: Simd>(
-        &self,
-        simd: S,
-        cone: Cone,
-        to_point: Triple<S>,
-        squared: S::f32s,
-    ) -> (S::f32s, S::f32s) {
-        let along = Triple::splat(simd, self.ahead).dot(to_point);
-        let at_most = along.mul_add(along.abs(), squared.mul_add(cone.lenience, SQUARE_UNDERFLOW));
-        (squared.mul_add(-2.0 * SQUARE_ERROR, at_most), at_most)
+    pub(super) fn looks_at_point(&self, point: Vec3) -> Vec3 {
+        if self.optics.is_planar() { point.with_z(self.position.z) } else { point }
     }
 
-    /// Some points, level with the eye if it is planar.
     #[inline(always)]
-    pub(super) fn looks_at<S: Simd>(&self, points: Triple<S>) -> Triple<S> {
-        let z = points.z.to_bits() & self.optics.height_bits | self.level_bits;
+    pub(super) fn in_every_lane<S: Simd>(&self, simd: S) -> Eyes<S> {
+        let mut lens = [S::u32s::splat(simd, 0); Lens::FIELDS];
+        for (lanes, field) in lens.iter_mut().zip(Lens::new(&self.optics, self.scanned).0) {
+            *lanes = S::u32s::splat(simd, field);
+        }
+        let (position, ahead) =
+            (Triple::splat(simd, self.position), Triple::splat(simd, self.ahead));
+        Eyes::new(S::u32s::splat(simd, self.id), position, ahead, lens)
+    }
+}
+
+impl Lens {
+    pub(super) const FIELDS: usize = 6;
+
+    #[inline(always)]
+    fn new(optics: &Optics, cone: Cone) -> Self {
+        Self([
+            optics.reach_squared.to_bits(),
+            optics.surely_in_range.to_bits(),
+            optics.maybe_close.to_bits(),
+            cone.lenience.to_bits(),
+            optics.looks_for.bits(),
+            optics.height_bits,
+        ])
+    }
+
+    #[inline(always)]
+    pub(super) fn of(optics: &Optics, all_round: bool) -> Self {
+        Self::new(optics, if all_round { Cone::ALL_ROUND } else { optics.cone })
+    }
+
+    #[inline(always)]
+    pub(super) fn fields(self) -> [u32; Self::FIELDS] {
+        self.0
+    }
+}
+
+impl<S: Simd> Eyes<S> {
+    /// `lens` has a vector for each of a [`Lens`]'s fields.
+    #[inline(always)]
+    pub(super) fn new(
+        ids: S::u32s,
+        position: Triple<S>,
+        ahead: Triple<S>,
+        [reach, range, close, lenience, looks_for, height_bits]: [S::u32s; Lens::FIELDS],
+    ) -> Self {
+        Self {
+            ids,
+            position,
+            ahead,
+            reach_squared: reach.bitcast(),
+            surely_in_range: range.bitcast(),
+            maybe_close: close.bitcast(),
+            lenience: lenience.bitcast(),
+            looks_for,
+            height_bits,
+        }
+    }
+
+    /// Some points, level with the eyes that are planar.
+    #[inline(always)]
+    pub(super) fn look_at(&self, points: Triple<S>) -> Triple<S> {
+        let z =
+            points.z.to_bits() & self.height_bits | self.position.z.to_bits() & !self.height_bits;
         Triple { z: S::f32s::from_bits(z), ..points }
     }
 
     /// It joins the signs of differences, where comparisons would all wait for one unit of the CPU.
     #[inline(always)]
-    pub(super) fn sift<S: Simd>(&self, simd: S, candidates: Candidates<S>) -> Sifted<S> {
-        let (ends, optics) = (self.looks_at(candidates.positions), &self.optics);
-        let wanted = (candidates.layers & optics.looks_for.bits()).simd_ne(0)
-            & candidates.ids.simd_ne(self.id);
-        let to_point = ends - Triple::splat(simd, self.position);
+    pub(super) fn sift(&self, candidates: Candidates<S>) -> Sifted<S> {
+        let ends = self.look_at(candidates.positions);
+        let wanted =
+            (candidates.layers & self.looks_for).simd_ne(0) & candidates.ids.simd_ne(self.ids);
+        let to_point = ends - self.position;
         let squared = to_point.dot(to_point);
-        let (in_cone, near_cone) = self.in_cone(simd, self.scanned, to_point, squared);
-        let closeness = splat(simd, optics.maybe_close) - squared;
-        let in_reach = splat(simd, optics.reach_squared) - squared;
+        let (in_cone, near_cone) = in_cone::<S>(self.ahead.dot(to_point), squared, self.lenience);
+        let (closeness, in_reach) = (self.maybe_close - squared, self.reach_squared - squared);
         let signs = near_cone.to_bits() & closeness.to_bits() | in_reach.to_bits();
         Sifted {
             ends,
             likely: wanted & signs.bitcast::<S::i32s>().simd_ge(0),
-            margin: in_cone.min(splat(simd, optics.surely_in_range) - squared),
+            margin: in_cone.min(self.surely_in_range - squared),
             closeness,
         }
     }
+}
 
-    /// Appends the likely candidates, and gives the lanes that are in doubt.
-    #[inline(always)]
-    pub(super) fn take<S: Simd>(
-        &self,
-        simd: S,
-        candidates: Candidates<S>,
-        rays: &mut Writer,
-    ) -> S::mask32s {
-        let Sifted { ends, likely, margin, .. } = self.sift(simd, candidates);
-        rays.append(ends, candidates.ids, likely);
-        likely & margin.simd_le(SURE)
-    }
+/// Two margins for points that are so far `along` a cone's axis, at these `squared` distances. The
+/// first is over [`SURE`] for those that are surely in it, and the second is negative for those that
+/// surely are not.
+#[inline(always)]
+pub(super) fn in_cone<S: Simd>(
+    along: S::f32s,
+    squared: S::f32s,
+    lenience: S::f32s,
+) -> (S::f32s, S::f32s) {
+    let at_most = along.mul_add(along.abs(), squared.mul_add(lenience, SQUARE_UNDERFLOW));
+    (squared.mul_add(-2.0 * SQUARE_ERROR, at_most), at_most)
 }
 
 /// A path's way of finding the targets near each of a batch of observers.

@@ -67,20 +67,23 @@ impl Detection {
         let (dense, thin) = (&self.dense, &self.thin);
         if is_scheduled {
             let (worker, due) = (&mut self.workers[0], &self.observers.due);
-            let Worker { checker, dense: room, .. } = worker;
-            named!(
-                stage_index,
-                dispatch!(level, simd => match path {
-                    Path::Dense => {
-                        let finder = &mut dense.finder(simd, room);
-                        self.schedule.choose(due, #[inline(always)] |slot| checker.count_in_area(simd, &pass, finder, slot));
-                    }
-                    Path::Thin => {
-                        let finder = &mut thin.finder();
-                        self.schedule.choose(due, #[inline(always)] |slot| checker.count_in_area(simd, &pass, finder, slot));
-                    }
-                })
-            );
+            let (checker, schedule) = (&mut worker.checker, &mut self.schedule);
+            match schedule.budget {
+                None => schedule.choose_all(due),
+                Some(budget) => named!(
+                    stage_index,
+                    dispatch!(level, simd => match path {
+                        Path::Dense => {
+                            let finder = &mut dense.finder(simd, &mut worker.dense);
+                            schedule.choose(due, budget, #[inline(always)] |slot| checker.count_in_area(simd, &pass, finder, slot));
+                        }
+                        Path::Thin => {
+                            let finder = &mut thin.survey(simd, &pass, &mut worker.thin);
+                            schedule.choose(due, budget, #[inline(always)] |slot| checker.count_in_area(simd, &pass, finder, slot));
+                        }
+                    })
+                ),
+            }
             pass.chosen = Some(&self.schedule.chosen);
         }
         stopwatch.lap(|times| &mut times.index);

@@ -12,7 +12,7 @@ use tickproof_spec::detection::{Area, Sight};
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
 use super::context::Context;
-use super::eye::{Eye, SURE};
+use super::eye::{Eye, SURE, in_cone};
 use super::observers::{Edges, Observers};
 use super::optics::{SQUARE_ERROR, SQUARE_UNDERFLOW};
 use super::shortcuts::Shortcuts;
@@ -87,10 +87,11 @@ pub(super) fn keep_in_cone<S: Simd>(
             (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
         let to_point = ends - origin;
         let squared = to_point.dot(to_point);
-        let in_cone = if !optics.shortcuts.allow(Shortcuts::ROUND_CONE) {
+        let filtered = if !optics.shortcuts.allow(Shortcuts::ROUND_CONE) {
             in_view(simd, pass.observers, eye, to_point)
         } else {
-            let (least, most) = eye.in_cone(simd, optics.cone, to_point, squared);
+            let along = Triple::splat(simd, eye.ahead).dot(to_point);
+            let (least, most) = in_cone::<S>(along, squared, splat(simd, optics.cone.lenience));
             let is_at_eye = to_point.abs().largest().simd_eq(0.0);
             Filtered::new::<S>(least.simd_gt(SURE) | is_at_eye, most.simd_ge(0.0))
         };
@@ -98,7 +99,7 @@ pub(super) fn keep_in_cone<S: Simd>(
         let asked = first_lanes(simd, total - at).to_bitmask();
         let precisely =
             |lane: usize, test| decide_precisely(pass, slot, rays, start + at + lane, test);
-        let mut keep = in_cone.decide(asked, |lane| precisely(lane, Test::Cone));
+        let mut keep = filtered.decide(asked, |lane| precisely(lane, Test::Cone));
         if by_closeness && optics.close_radius > 0.0 {
             let furthest = optics.close_radius + pass.observers.margin;
             let close = Filtered {

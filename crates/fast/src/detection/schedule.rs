@@ -48,10 +48,18 @@ impl Schedule {
         true
     }
 
+    pub(super) fn choose_all(&mut self, due: &Flags) {
+        self.chosen.words.clone_from(&due.words);
+    }
+
     /// Chooses among those who are `due`. `pairs` gives the number of targets in an observer's area.
     #[inline(always)]
-    pub(super) fn choose(&mut self, due: &Flags, mut pairs: impl FnMut(usize) -> usize) {
-        let Some(budget) = self.budget else { return self.chosen.words.clone_from(&due.words) };
+    pub(super) fn choose(
+        &mut self,
+        due: &Flags,
+        budget: u32,
+        mut pairs: impl FnMut(usize) -> usize,
+    ) {
         self.chosen.reset(self.by_id.len());
         let served = self.by_id.partition_point(|&(id, _)| Some(id) <= self.last_served);
         let mut spent = 0;

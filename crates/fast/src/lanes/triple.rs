@@ -66,6 +66,12 @@ impl<S: Simd> Triple<S> {
         Self { x: flush(simd, self.x), y: flush(simd, self.y), z: flush(simd, self.z) }
     }
 
+    /// With only some bits of each height.
+    #[inline(always)]
+    pub(crate) fn with_z_bits(self, bits: S::u32s) -> Self {
+        Self { z: S::f32s::from_bits(self.z.to_bits() & bits), ..self }
+    }
+
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> S::f32s {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))

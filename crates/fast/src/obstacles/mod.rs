@@ -22,7 +22,7 @@ pub(crate) use changes::{Change, Version};
 pub(crate) use fan::Viewer;
 pub use mesh::prepare_mesh;
 pub(crate) use ray::{Crossing, Filter, Segment, Walker};
-pub(crate) use rays::{Rays, Writer};
+pub(crate) use rays::Rays;
 use rustc_hash::FxHashMap;
 use tickproof_math::capsule::Capsule;
 use tickproof_spec::{Error, Id, Layers, Obstacle, Shape, check};

@@ -46,17 +46,6 @@ impl Rays {
         }
     }
 
-    /// Becomes a list of these ends.
-    #[inline(always)]
-    pub(crate) fn fill(&mut self, ends: impl ExactSizeIterator<Item = (Vec3, Id)>) {
-        let len = ends.len();
-        let Writer { ends: [x, y, z], ids, .. } = self.writer(len);
-        for ((((x, y), z), id), (end, whose)) in x.iter_mut().zip(y).zip(z).zip(ids).zip(ends) {
-            (*x, *y, *z, *id) = (end.x, end.y, end.z, whose);
-        }
-        self.len = len;
-    }
-
     /// Appends the lanes in `keep`, for which there must be room.
     #[inline(always)]
     pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {

@@ -161,7 +161,8 @@ impl Finder for Scanner<'_> {
         for &visit in visits.iter() {
             let (_, eye, leaf) = parts(visit);
             for at in vectors(simd, BLOCK) {
-                let Sifted { likely, margin, .. } = eye.sift(simd, leaf.candidates(simd, at));
+                let Sifted { likely, margin, .. } =
+                    eye.in_every_lane(simd).sift(leaf.candidates(simd, at));
                 least = likely.select(least.min(margin), least);
                 let lanes = likely.to_bitmask() as u32;
                 finds[len] = Find { visit, lanes: (at as u32) << 16 | lanes };
@@ -174,7 +175,7 @@ impl Finder for Scanner<'_> {
             let (number, eye, leaf) = parts(visit);
             let found = leaf.candidates(simd, (lanes >> 16) as usize & (BLOCK - width::<S>()));
             let keep = S::mask32s::from_bitmask(simd, u64::from(lanes) & low_bits(width::<S>()));
-            writer.append(eye.looks_at(found.positions), found.ids, keep);
+            writer.append(eye.in_every_lane(simd).look_at(found.positions), found.ids, keep);
             ends[number] = writer.len;
         }
         (rays.len, visits.len) = (writer.len, 0);

@@ -1,19 +1,14 @@
-//! Lists the targets near each cell of a level grid, in order of id.
+//! Finds everyone's cell in a level grid, and who may have a target in view.
 //!
-//! A cell is as wide as a view ball's radius, and each target is entered in the 3 × 3 cells about
-//! it. So the one cell that holds a ball's centre lists every target in that ball. When targets are
-//! not far fewer than observers, cells are twice as wide and 2 × 2 serve. Cells share the buckets
-//! of a table, so the size of the world does not matter. `docs/bounds.md` covers the rounding.
+//! An observer's cell is the one that holds the centre of its view ball. A target's *patch* is the
+//! block of cells about it that holds the centre of every ball that it can be in. Cells share the
+//! buckets of a table, so the size of the world does not matter, and each row of a patch is a run
+//! of buckets. `docs/bounds.md` covers the rounding.
 
-use std::ops::Range;
+use fearless_simd::u8x16;
 
-use glam::{Vec2, Vec3Swizzles};
-
-use crate::buffer::Buffer;
-use crate::column::{Column, Flags, Points, bytes};
-use crate::detection::eye::{Candidates, ahead};
+use crate::column::{Column, Flags, bytes};
 use crate::detection::observers::Observers;
-use crate::detection::optics::SQUARE_UNDERFLOW;
 use crate::detection::targets::Targets;
 use crate::lanes::*;
 
@@ -25,333 +20,189 @@ const SLACK: f32 = 1.0 + 1.0 / 32.0;
 
 const MOST_BUCKETS: usize = 1 << 22;
 
-/// Up to this many targets for each lane of a vector are simply held against every view ball.
-const FEW_TARGETS: usize = 5;
+/// The most buckets in a row of a patch.
+pub(super) const LONGEST_RUN: usize = 8;
 
-/// With this many observers for each of a few targets, so few have one near that reading everyone's
-/// forward costs more than it saves.
-const OUTNUMBERED: usize = 768;
+/// With up to this many pairs of an observer and a target, a grid costs more than it saves.
+const FEW_PAIRS: usize = 4096;
 
-/// How positions are turned into buckets.
+/// The bucket that is in every patch. It is for view balls that are too large for the grid.
+pub(super) const EVERYWHERE: u32 = 0;
+
+/// How positions are turned into buckets, which are numbered from 1.
 #[derive(Clone, Copy, Debug, Default)]
-struct Grid {
-    /// The largest view ball that a cell serves.
+pub(super) struct Grid {
+    /// The largest view ball that it serves.
     radius: f32,
-    /// A target is entered in this many cells each way. If all fit a vector, there is just one cell.
-    span: u32,
-    /// A power of two. One more bucket after these lists everyone, for larger view balls.
-    buckets: u32,
+    /// The size of a patch.
+    pub(super) columns: u32,
+    rows: u32,
+    /// A power of two, or none if everyone is [`EVERYWHERE`].
+    pub(super) buckets: u32,
     /// How many buckets further on the next row of cells is.
-    row: u32,
+    stride: u32,
 }
 
 impl Grid {
-    /// `extent` is how far the targets spread along x and y.
-    fn new(radius: f32, observers: usize, targets: usize, extent: Vec2) -> Self {
-        let span = if observers > 4 * targets { 3 } else { 2 };
-        let most = (2 * span * span * targets).max(observers / 2).clamp(64, MOST_BUCKETS);
-        let mut grid =
-            Self { radius, span: span as u32, buckets: most.next_power_of_two() as u32, row: 0 };
-        let cells = (extent * grid.cells_per_metre()).ceil() + span as f32;
-        if cells.element_product() <= grid.buckets as f32 {
-            (grid.buckets, grid.row) =
-                ((cells.element_product() as u32).next_power_of_two(), cells.x as u32);
-        } else {
-            // The golden ratio spreads a world of any shape evenly.
-            grid.row = (grid.buckets as f32 * 0.618) as u32 | 1;
-        }
-        grid
+    fn new(radius: f32, observers: usize, targets: usize) -> Self {
+        // Small cells fit a patch closely, but each of its rows must be looked up.
+        let (columns, rows) =
+            if observers > 2 * targets { (LONGEST_RUN as u32, 3) } else { (2, 2) };
+        let buckets = (observers / 4 + 2 * targets).clamp(256, MOST_BUCKETS).next_power_of_two();
+        // The golden ratio spreads a world of any shape evenly, and keeps a patch's rows apart.
+        let stride = (buckets as f32 * 0.618) as u32 | 1;
+        Self { radius, columns, rows, buckets: buckets as u32, stride }
+    }
+
+    /// The cells that hold some points, or with `is_patch` the first cells of their patches.
+    #[inline(always)]
+    fn cells_of<S: Simd>(self, x: S::f32s, y: S::f32s, is_patch: bool) -> S::u32s {
+        let column = self.cell_along::<S>(x, self.columns, is_patch);
+        self.cell_along::<S>(y, self.rows, is_patch) * self.stride + column
     }
 
     #[inline(always)]
-    fn cells_per_metre(self) -> f32 {
-        (self.span - 1) as f32 / (2.0 * SLACK * self.radius)
+    fn cell_along<S: Simd>(self, metres: S::f32s, span: u32, is_patch: bool) -> S::u32s {
+        let half = (span - 1) as f32 / 2.0;
+        let cells = (metres * (half / (SLACK * self.radius))).max(-FURTHEST).min(FURTHEST);
+        let origin = FURTHEST + LONGEST_RUN as f32 - if is_patch { half } else { 0.0 };
+        (cells + origin).to_int::<S::i32s>().bitcast()
     }
 
-    /// The buckets of the cells that hold some points, once moved back by so many cells.
+    /// The bucket at which each row of a patch starts. A run may go past the last bucket, and
+    /// then stands for the first ones.
     #[inline(always)]
-    fn buckets_of<S: Simd>(self, x: S::f32s, y: S::f32s, back: f32) -> S::u32s {
-        let per_metre = self.cells_per_metre();
-        let (column, row) = (cell::<S>(x * per_metre, back), cell::<S>(y * per_metre, back));
-        (row * self.row + column) & (self.buckets - 1)
+    pub(super) fn runs(self, patch: u32) -> impl Iterator<Item = usize> {
+        let cell = move |row: u32| patch.wrapping_add(row * self.stride);
+        (0..self.rows).map(move |row| (cell(row) & (self.buckets - 1)) as usize + 1)
     }
-
-    /// Visits the buckets of a target, given the first.
-    #[inline(always)]
-    fn spread(self, first: u32, mut visit: impl FnMut(usize)) {
-        let mut rows = |span: u32| {
-            for row in (0..span).map(|row| first + row * self.row) {
-                (0..span).for_each(|column| visit(((row + column) & (self.buckets - 1)) as usize));
-            }
-        };
-        // Spelled out, so that each is unrolled.
-        match self.span {
-            1 => rows(1),
-            2 => rows(2),
-            _ => rows(3),
-        }
-    }
-}
-
-#[inline(always)]
-fn cell<S: Simd>(cells: S::f32s, back: f32) -> S::u32s {
-    (cells.max(-FURTHEST).min(FURTHEST) + (FURTHEST + 2.0 - back)).to_int::<S::i32s>().bitcast()
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Cells {
-    grid: Grid,
-    /// Where each bucket starts among the entries. Until they are filled, where it ends.
-    starts: Vec<u32>,
-    /// The bucket that each observer looks in.
+    pub(super) grid: Grid,
+    /// Each observer's bucket.
     pub(super) of_observer: Column<u32>,
-    /// Each observer's forward, of unit length, and level if it is planar.
-    pub(super) ahead: Points,
-    /// Who may have a target in view.
+    /// Each target's first cell.
+    pub(super) patches: Column<u32>,
+    /// How many patches each bucket is in, up to 255.
+    patches_over: Vec<u8>,
+    /// Who is in some target's patch.
     pub(super) has_company: Flags,
-    has_aheads: bool,
-    /// Each target's first bucket.
-    of_target: Column<u32>,
-    /// The targets' slots in order of id, as of a revision.
-    by_id: Vec<u32>,
-    revision: u64,
-    /// Whether any observer looks in the bucket that lists everyone.
-    has_far_sighted: bool,
-    entries: Entries,
-}
-
-/// Targets, bucket after bucket.
-#[derive(Debug, Default)]
-struct Entries {
-    positions: [Buffer<f32>; 3],
-    ids: Buffer<u32>,
-    layers: Buffer<u32>,
-    slots: Buffer<u32>,
 }
 
 impl Cells {
-    /// Finds everyone's buckets, and the size of each. With `all_round`, cones are left aside.
+    /// With `all_round`, cones are left aside.
     #[inline(always)]
-    pub(super) fn count<S: Simd>(
+    pub(super) fn place<S: Simd>(
         &mut self,
         simd: S,
         observers: &Observers,
         targets: &Targets,
         all_round: bool,
     ) {
-        let count = targets.roster.len();
-        let has_few_targets = count <= FEW_TARGETS * width::<S>();
-
-        let all_round =
-            all_round || has_few_targets && observers.roster.len() > OUTNUMBERED * count;
-        let radii = if all_round { &observers.reach } else { &observers.ball_radius };
-        let radius = if all_round { observers.usual.reach } else { observers.usual.ball_radius };
-        let grid = match count <= width::<S>() {
-            true => Grid { radius, span: 1, buckets: 1, row: 0 },
-            false => Grid::new(
-                radius,
-                observers.roster.len(),
-                count,
-                targets.position.bounds(simd).size().xy(),
-            ),
-        };
-        (self.grid, self.has_aheads) = (grid, !(has_few_targets && all_round));
-        // Spelled out, so that each loop has nothing of the other in it.
-        match has_few_targets {
-            true => self.place_observers::<S, true>(simd, observers, targets, (radii, all_round)),
-            false => self.place_observers::<S, false>(simd, observers, targets, (radii, all_round)),
-        }
-
-        self.of_target.set_len(count);
-        for at in vectors(simd, count) {
-            let Triple { x, y, .. } = targets.position.load(simd, at);
-            self.of_target.put(at, grid.buckets_of::<S>(x, y, (grid.span - 1) as f32 / 2.0));
-        }
-        self.starts.clear();
-        self.starts.resize(grid.buckets as usize + 2, 0);
-        let sizes = &mut self.starts[..];
-        for &first in self.of_target.as_slice() {
-            grid.spread(first, |bucket| sizes[bucket] += 1);
-        }
-        sizes[grid.buckets as usize] = if self.has_far_sighted { count as u32 } else { 0 };
-        if !has_few_targets {
-            for (flags, buckets) in
-                self.has_company.words.iter_mut().zip(self.of_observer.as_slice().chunks(64))
-            {
-                let has_any = |&bucket: &u32| u64::from(sizes[bucket as usize] > 0);
-                *flags = buckets.iter().rev().fold(0, |flags, bucket| 2 * flags + has_any(bucket));
+        let (total, count) = (observers.roster.len(), targets.roster.len());
+        self.has_company.reset(total);
+        self.patches.set_len(count);
+        if total.saturating_mul(count) <= FEW_PAIRS {
+            self.grid = Grid::default();
+            for (flags, first) in self.has_company.words.iter_mut().zip((0..).step_by(64)) {
+                *flags = if count > 0 { low_bits(total - first) } else { 0 };
             }
+            return;
         }
+        let radius = if all_round { observers.usual.reach } else { observers.usual.ball_radius };
+        self.grid = Grid::new(radius, total, count);
+        apart!(simd, {
+            self.place_observers(simd, observers, all_round);
+            self.place_targets(simd, targets);
+            self.find_company(simd);
+        });
     }
 
-    /// With few targets, it also finds who has one in their view ball, height aside.
     #[inline(always)]
-    fn place_observers<S: Simd, const FEW: bool>(
-        &mut self,
-        simd: S,
-        observers: &Observers,
-        targets: &Targets,
-        (radii, all_round): (&Column<f32>, bool),
-    ) {
+    fn place_observers<S: Simd>(&mut self, simd: S, observers: &Observers, all_round: bool) {
         let (total, grid) = (observers.roster.len(), self.grid);
+        let radii = if all_round { &observers.reach } else { &observers.ball_radius };
+        let (eyes, is_uniform) = (&observers.position, observers.optics.is_uniform());
         self.of_observer.set_len(total);
-        self.ahead.set_len(total);
-        self.has_company.reset(total);
-        let places = targets.position.x.as_slice().iter().zip(targets.position.y.as_slice());
-        let mut far_sighted = S::mask32s::splat(simd, false);
-        let is_uniform = observers.optics.is_uniform();
         for at in vectors(simd, total) {
             // The first vector of sights is already in the cache.
             let own = if is_uniform { 0 } else { at };
-            let (eyes, radius) = (&observers.position, radii.floats(simd, own));
             let (mut x, mut y) = (eyes.x.floats(simd, at), eyes.y.floats(simd, at));
-            if !(FEW && all_round) {
-                let mut forward = observers.forward.load(simd, at);
-                let height_bits: S::u32s = observers.height_bits.load(simd, own);
-                forward.z = S::f32s::from_bits(forward.z.to_bits() & height_bits);
-                let ahead = forward.scaled(splat(simd, 1.0) / forward.dot(forward).sqrt());
-                let offset = observers.ball_ahead.floats(simd, own) * f32::from(!all_round);
-                (x, y) = (ahead.x.mul_add(offset, x), ahead.y.mul_add(offset, y));
-                self.ahead.put(at, ahead);
+            if !all_round {
+                let forward = observers.forward.load(simd, at);
+                let forward = forward.with_z_bits(observers.height_bits.load(simd, own));
+                let offset = observers.ball_ahead.floats(simd, own);
+                let scale = rough_inverse_root(simd, forward.dot(forward));
+                (x, y) = (
+                    (forward.x * scale).mul_add(offset, x),
+                    (forward.y * scale).mul_add(offset, y),
+                );
             }
-
-            let used = first_lanes(simd, total - at);
-            let (is_far, everyone) =
-                (radius.simd_gt(grid.radius) & used, S::u32s::splat(simd, grid.buckets));
-            self.of_observer.put(at, is_far.select(everyone, grid.buckets_of::<S>(x, y, 0.0)));
-            far_sighted |= is_far;
-            if FEW {
-                let mut nearest = S::u32s::splat(simd, u32::MAX);
-                for (&target_x, &target_y) in places.clone() {
-                    let (across, along) = (x - target_x, y - target_y);
-                    nearest = nearest.min(across.mul_add(across, along * along).to_bits());
-                }
-                let radius = (x.abs() + y.abs()).mul_add(4.0 * ROUNDING, radius * SLACK);
-                let is_near = nearest.simd_le(radius.mul_add(radius, SQUARE_UNDERFLOW).to_bits());
-                self.has_company.raise(at, (is_near & used).to_bitmask());
-            }
+            let buckets = (grid.cells_of::<S>(x, y, false) & (grid.buckets - 1)) + 1;
+            let is_far = radii.floats(simd, own).simd_gt(grid.radius);
+            self.of_observer.put(at, is_far.select(S::u32s::splat(simd, EVERYWHERE), buckets));
         }
-        self.has_far_sighted = far_sighted.any_true();
     }
 
-    /// Makes sure of [`ahead`](Self::ahead) for some observers.
     #[inline(always)]
-    pub(super) fn face(&mut self, observers: &Observers, slots: &[u32]) {
-        if self.has_aheads {
-            return;
+    fn place_targets<S: Simd>(&mut self, simd: S, targets: &Targets) {
+        let (grid, count) = (self.grid, targets.roster.len());
+        for at in vectors(simd, count) {
+            let Triple { x, y, .. } = targets.position.load(simd, at);
+            self.patches.put(at, grid.cells_of::<S>(x, y, true));
         }
-        let (forwards, heights) = (observers.forward.reader(), observers.height_bits.as_slice());
-        let Points { x, y, z } = &mut self.ahead;
-        let (x, y, z) = (x.as_mut_slice(), y.as_mut_slice(), z.as_mut_slice());
-        for slot in slots.iter().map(|&slot| slot as usize) {
-            (x[slot], y[slot], z[slot]) = ahead(forwards(slot), heights[slot]).into();
-        }
-    }
-
-    /// The size of each bucket, after [`count`](Self::count) and until [`fill`](Self::fill).
-    #[inline(always)]
-    pub(super) fn sizes(&self) -> &[u32] {
-        &self.starts
-    }
-
-    /// How many entries the targets take, about.
-    pub(super) fn entries(&self) -> usize {
-        self.of_target.len() * self.grid.span.pow(2) as usize
-    }
-
-    /// Enters the targets in their buckets.
-    pub(super) fn fill(&mut self, targets: &Targets) {
-        let ids = targets.roster.ids();
-        if std::mem::replace(&mut self.revision, targets.revision) != targets.revision {
-            self.by_id.clear();
-            self.by_id.extend(0..ids.len() as u32);
-            self.by_id.sort_unstable_by_key(|&slot| ids[slot as usize]);
-        }
-        let mut total = 0;
-        for end in &mut self.starts {
-            total += *end;
-            *end = total;
-        }
-
-        // One scattered write for each entry, and then the other columns in order.
-        let (size, ends) = (total as usize, &mut self.starts[..]);
-        let slots = &mut self.entries.slots.emptied_room(size)[..size];
-        for &slot in self.by_id.iter().rev() {
-            let mut enter = |bucket: usize| {
-                ends[bucket] -= 1;
-                slots[ends[bucket] as usize] = slot;
-            };
-            self.grid.spread(self.of_target[slot as usize], &mut enter);
-            if self.has_far_sighted {
-                enter(self.grid.buckets as usize);
+        let (counts, end) = (&mut self.patches_over, grid.buckets as usize + 1);
+        counts.clear();
+        counts.resize(end + u8x16::<S>::LEN, 0);
+        let ones = u8x16::from_fn(simd, |lane| u8::from(lane < grid.columns as usize));
+        for &patch in self.patches.as_slice() {
+            for run in grid.runs(patch) {
+                put(ones.saturating_add(load::<S, u8x16<S>>(simd, counts, run)), counts, run);
             }
         }
-        let [x, y, z] =
-            self.entries.positions.each_mut().map(|axis| &mut axis.emptied_room(size)[..size]);
-        let entered = &mut self.entries.ids.emptied_room(size)[..size];
-        let layers = &mut self.entries.layers.emptied_room(size)[..size];
-        let (positions, all_layers) = (targets.position.reader(), &targets.layers[..ids.len()]);
-        let points = x.iter_mut().zip(y).zip(z).zip(&*slots);
-        points.for_each(|(((x, y), z), &slot)| (*x, *y, *z) = positions(slot as usize).into());
-        for ((id, layers), &slot) in entered.iter_mut().zip(layers).zip(&*slots) {
-            (*id, *layers) = (ids[slot as usize], all_layers[slot as usize].bits());
+        let past_the_end: u8x16<S> = load(simd, counts, end);
+        put(past_the_end.saturating_add(load::<S, u8x16<S>>(simd, counts, 1)), counts, 1);
+        counts[EVERYWHERE as usize] = count.try_into().unwrap_or(u8::MAX);
+    }
+
+    #[inline(always)]
+    fn find_company<S: Simd>(&mut self, simd: S) {
+        let (buckets, patches_over) =
+            (self.of_observer.as_slice().chunks(64), &self.patches_over[..]);
+        for (flags, buckets) in self.has_company.words.iter_mut().zip(buckets) {
+            let mut counts = [0; 64];
+            for (count, &bucket) in counts.iter_mut().zip(buckets) {
+                *count = patches_over[bucket as usize];
+            }
+            for at in (0..64).step_by(S::u8s::LEN) {
+                *flags |= load::<S, S::u8s>(simd, &counts, at).simd_ne(0).to_bitmask() << at;
+            }
         }
     }
 
-    /// Gives a way to read the filled buckets.
+    /// About how many targets an observer is held against.
     #[inline(always)]
-    pub(super) fn reader(&self) -> Reader<'_> {
-        let Entries { positions: [x, y, z], ids, layers, slots } = &self.entries;
-        let size = ids.data.len();
-        Reader {
-            of_observer: self.of_observer.as_slice(),
-            starts: &self.starts,
-            positions: [&x.data[..size], &y.data[..size], &z.data[..size]],
-            ids: &ids.data,
-            layers: &layers.data[..size],
-            slots: &slots.data[..size],
+    pub(super) fn company(&self, slot: usize) -> usize {
+        match self.grid.buckets {
+            0 => self.patches.len(),
+            _ => match self.patches_over[self.of_observer[slot] as usize] {
+                u8::MAX => self.patches.len(),
+                count => count.into(),
+            },
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let buckets = self.of_observer.bytes() + self.of_target.bytes() + bytes(&self.starts);
-        buckets + self.ahead.bytes() + bytes(&self.by_id) + 6 * self.entries.ids.bytes()
+        self.of_observer.bytes() + self.patches.bytes() + bytes(&self.patches_over)
     }
 }
 
-/// Slices known to be equally long, so that one bounds check serves them all.
-#[derive(Clone, Copy)]
-pub(super) struct Reader<'a> {
-    of_observer: &'a [u32],
-    starts: &'a [u32],
-    positions: [&'a [f32]; 3],
-    ids: &'a [u32],
-    layers: &'a [u32],
-    slots: &'a [u32],
-}
-
-impl Reader<'_> {
-    /// The entries that an observer must look at.
-    #[inline(always)]
-    pub(super) fn near(&self, observer: usize) -> Range<usize> {
-        let bucket = self.of_observer[observer] as usize;
-        self.starts[bucket] as usize..self.starts[bucket + 1] as usize
-    }
-
-    /// The first vector of so many entries.
-    #[inline(always)]
-    pub(super) fn candidates<S: Simd>(&self, simd: S, at: usize, count: u32) -> Candidates<S> {
-        let used = first_lanes(simd, count as usize);
-        Candidates {
-            positions: Triple::load(simd, &self.positions, at),
-            ids: words(simd, self.ids, at),
-            layers: used.select(words(simd, self.layers, at), S::u32s::splat(simd, 0)),
-        }
-    }
-
-    /// The slots of the vector of targets from an entry on.
-    #[inline(always)]
-    pub(super) fn slots<S: Simd>(&self, simd: S, entry: usize) -> S::u32s {
-        words(simd, self.slots, entry)
-    }
+/// `1 / √value`, to within 0.2%. Halving a float's bits roughly halves its logarithm, and one step
+/// of Newton's method does the rest.
+#[inline(always)]
+fn rough_inverse_root<S: Simd>(simd: S, value: S::f32s) -> S::f32s {
+    let guess = S::f32s::from_bits(S::u32s::splat(simd, 0x5f37_5a86) - (value.to_bits() >> 1));
+    guess * (value * guess * -0.5).mul_add(guess, 1.5)
 }

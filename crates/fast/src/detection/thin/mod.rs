@@ -1,50 +1,55 @@
 //! The thin path, for crowds in which most observers have few targets near them, or none.
 //!
 //! ```text
-//! enter each target, in order of id, in the cells of a grid about it
-//! for each observer whose cell is not empty:
-//!     test the cell's targets, and note the pairs in range and in the cone
-//! for each target:
-//!     trace all its pairs' rays together, from the target back to the eyes
-//! for each observer: its clear pairs are its `seen`, already in order
+//! find each observer's cell, and the patch of cells from which each target can be seen  (cells)
+//! sort the observers that are in some patch by their cell                               (watchers)
+//! for each target, in order of id:
+//!     test the observers in its patch, a vector at a time                               (sieve)
+//!     trace the rays of all who have it in view together, back to their eyes
+//! sort the clear rays by observer, which leaves each `seen` in order                    (tallies)
 //! ```
 //!
-//! An observer costs a few instructions until it has a pair, and nothing is kept from pass to
+//! An observer costs a few instructions until a target is near, and nothing is kept from pass to
 //! pass, so teleporting costs nothing. A guard has one ray or so, but a player has dozens, which
 //! share their search of the obstacles. An observer whose features or near misses need more than
-//! that is handed to the [`Checker`].
+//! that is handed to the [`Checker`] (`handed`).
 
 mod cells;
-mod pairs;
-mod scan;
+mod handed;
 mod sieve;
+mod tallies;
+mod watchers;
 
 use tickproof_spec::Layers;
 
 use self::cells::Cells;
-use self::pairs::Pairs;
-use self::scan::Scanner;
+use self::handed::Handed;
+use self::sieve::Sieve;
+use self::tallies::Tallies;
+use self::watchers::Watchers;
 use super::checker::Checker;
 use super::context::Context;
-use super::eye::Finder;
+use super::eye::{Finder, Lens};
 use super::lists::Lists;
 use super::observers::Observers;
+use super::shortcuts::Shortcuts;
 use super::targets::Targets;
 use crate::buffer::Buffer;
-use crate::column::bytes;
+use crate::column::{Flags, bytes};
 use crate::lanes::*;
 
 /// Waking a thread costs about as much as this many observers with a target near them.
 const OBSERVERS_PER_THREAD: usize = 1024;
 
 /// The candidates are counted for about this many observers.
-const SAMPLE: usize = 1024;
+const SAMPLE: usize = 256;
 
 #[derive(Debug, Default)]
 pub(super) struct Thin {
     cells: Cells,
-    /// The observers that have a target near them, or lists to carry on.
-    visited: Buffer<u32>,
+    /// The targets' slots in order of id, as of a revision.
+    by_id: Vec<u32>,
+    revision: u64,
     /// The x at which each thread's band of the world ends, but for the last.
     borders: Vec<f32>,
 }
@@ -52,15 +57,19 @@ pub(super) struct Thin {
 /// One thread's room to work in.
 #[derive(Debug, Default)]
 pub(super) struct Room {
+    /// The slots of its observers that have a target near them, or lists to carry on.
     visited: Buffer<u32>,
-    pairs: Pairs,
+    watchers: Watchers,
+    sieve: Sieve,
+    handed: Handed,
+    tallies: Tallies,
 }
 
 /// How much work a thin pass would be.
 pub(super) struct Counts {
-    /// The places that the targets take in the cells.
-    pub(super) entries: usize,
-    /// The pairs of an observer and a target in its cell.
+    /// The observers that are in some target's patch.
+    pub(super) watchers: usize,
+    /// The pairs of a target and an observer in its patch.
     pub(super) candidates: usize,
 }
 
@@ -74,26 +83,20 @@ impl Thin {
         targets: &Targets,
         all_round: bool,
     ) -> Counts {
-        self.cells.count(simd, observers, targets, all_round);
-        let (sizes, buckets) = (self.cells.sizes(), self.cells.of_observer.as_slice());
-        let (visited, mut len) = (self.visited.emptied_room(buckets.len()), 0);
-        let flags = self.cells.has_company.words.iter().enumerate();
-        for (word, has_company) in flags {
-            let wanted = has_company | observers.busy.words[word];
-            for at in vectors(simd, 64) {
-                let keep = S::mask32s::from_bitmask(simd, wanted >> at & low_bits(width::<S>()));
-                put((lane_numbers(simd) + (64 * word + at) as u32).compress(keep), visited, len);
-                len += count::<S>(keep);
+        self.cells.place(simd, observers, targets, all_round);
+        let (total, flags) = (observers.roster.len(), &self.cells.has_company.words);
+        let step = total.div_ceil(SAMPLE).max(1);
+        let candidates = match self.cells.grid.buckets {
+            0 => total * targets.roster.len(),
+            _ => {
+                step * (0..total).step_by(step).map(|slot| self.cells.company(slot)).sum::<usize>()
             }
-        }
-        self.visited.len = len;
-        let near = |&slot: &u32| sizes[buckets[slot as usize] as usize] as usize;
-        let step = len.div_ceil(SAMPLE).max(1);
-        let candidates = step * self.visited.iter().step_by(step).map(near).sum::<usize>();
-        Counts { entries: self.cells.entries(), candidates }
+        };
+        Counts { watchers: flags.iter().map(|word| word.count_ones() as usize).sum(), candidates }
     }
 
-    /// Fills the cells that were counted, and gives how many of `threads` can be kept busy.
+    /// Gets ready for a pass that was counted, and gives how many of `threads` can be kept busy.
+    #[inline(always)]
     pub(super) fn index(
         &mut self,
         observers: &Observers,
@@ -101,25 +104,53 @@ impl Thin {
         threads: usize,
         is_forced: bool,
     ) -> usize {
-        self.cells.fill(targets);
-        self.cells.face(observers, &self.visited);
-        // A test's small crowd must reach the threads too.
-        let share = if is_forced { 4 } else { OBSERVERS_PER_THREAD };
-        let threads = threads.min(self.visited.len / share).max(1);
-        // In bands, most targets have all their rays on one thread.
+        if std::mem::replace(&mut self.revision, targets.revision) != targets.revision {
+            self.sort_targets(targets.roster.ids());
+        }
         self.borders.clear();
         if threads > 1 {
-            let sample = |number: usize| self.visited[number * self.visited.len / 256] as usize;
-            let mut sample: [f32; 256] = std::array::from_fn(|n| observers.position.x[sample(n)]);
-            sample.sort_unstable_by(f32::total_cmp);
-            self.borders.extend((1..threads).map(|thread| sample[thread * 256 / threads]));
+            self.draw_borders(observers, threads, is_forced);
         }
-        threads
+        self.borders.len() + 1
     }
 
+    #[inline(never)]
+    fn sort_targets(&mut self, ids: &[u32]) {
+        self.by_id.clear();
+        self.by_id.extend(0..ids.len() as u32);
+        self.by_id.sort_unstable_by_key(|&slot| ids[slot as usize]);
+    }
+
+    /// In bands, most targets have all their rays on one thread.
+    #[inline(never)]
+    fn draw_borders(&mut self, observers: &Observers, threads: usize, is_forced: bool) {
+        let flags = &self.cells.has_company;
+        let watchers: usize = flags.words.iter().map(|word| word.count_ones() as usize).sum();
+        // A test's small crowd must reach the threads too.
+        let threads = threads.min(watchers / if is_forced { 4 } else { OBSERVERS_PER_THREAD });
+        if threads > 1 {
+            let (mut sample, mut len) = ([0.0; SAMPLE], 0);
+            for (x, slot) in sample.iter_mut().zip(flags.iter().step_by(watchers.div_ceil(SAMPLE)))
+            {
+                (*x, len) = (observers.position.x[slot], len + 1);
+            }
+            sample[..len].sort_unstable_by(f32::total_cmp);
+            self.borders.extend((1..threads).map(|thread| sample[thread * len / threads]));
+        }
+    }
+
+    /// Gives a way to find the targets in everyone's whole area, for a budget to count.
     #[inline(always)]
-    pub(super) fn finder(&self) -> impl Finder {
-        Scanner::new(self.cells.reader())
+    pub(super) fn survey<'a, S: Simd>(
+        &self,
+        simd: S,
+        pass: &Context<'a>,
+        room: &'a mut Room,
+    ) -> impl Finder + use<'a, S> {
+        let whole = [f32::NEG_INFINITY, f32::INFINITY];
+        room.visit(simd, pass.observers, &self.cells, Some(&pass.observers.due), whole);
+        self.find(simd, pass, None, room);
+        room.handed.finder(pass.targets)
     }
 
     /// Does the part of a pass that falls to the thread of this number.
@@ -132,53 +163,128 @@ impl Thin {
         (checker, room): (&mut Checker, &mut Room),
         lists: &mut Lists,
     ) {
-        let slots = self.in_band(pass.observers, thread, &mut room.visited);
-        let (pairs, blocked_by) = (&mut room.pairs, usual_blocked_by(pass.observers));
-        checker.enlisted.len = 0;
-        apart!(scan_targets: simd, {
-            pairs.find(simd, pass, (&self.cells, slots), blocked_by, &mut checker.enlisted);
-        });
+        let low = thread.checked_sub(1).map_or(f32::NEG_INFINITY, |before| self.borders[before]);
+        let high = self.borders.get(thread).copied().unwrap_or(f32::INFINITY);
+        let lookers = (!pass.tracks_area).then(|| pass.chosen.unwrap_or(&pass.observers.watching));
+        room.visit(simd, pass.observers, &self.cells, lookers, [low, high]);
+        if room.visited.is_empty() {
+            return;
+        }
+        let blocked_by = usual_blocked_by(pass.observers);
+        self.find(
+            simd,
+            pass,
+            pass.shortcuts.allow(Shortcuts::CONE_ONLY).then_some(blocked_by),
+            room,
+        );
+        let Room { visited, watchers, sieve, handed, tallies } = room;
+        apart!(scan_targets: simd, sieve.bundle(simd, watchers.reader(), blocked_by, &mut checker.rays));
+        if cfg!(tickproof_audit) {
+            audit(pass, (visited, handed), sieve);
+        }
         checker.stopwatch.lap(|times| &mut times.broad_phase);
-        apart!(stage_rays: simd, {
-            pairs.bundle(pass, blocked_by, &mut checker.rays);
-            checker.tracer.trace(simd, pass.surroundings(), &checker.rays, &pairs.bundles);
-        });
+        named!(
+            stage_rays,
+            checker.tracer.trace(simd, pass.surroundings(), &checker.rays, &sieve.bundles)
+        );
         checker.stopwatch.lap(|times| &mut times.rays);
-        apart!(stage_lists: simd, pairs.write(simd, pass, checker.tracer.outcomes(), lists));
+        apart!(stage_lists: simd, tallies.count(simd, pass, (visited, handed), sieve, checker.tracer.outcomes()));
+        apart!(stage_lists: simd, tallies.write(simd, pass, lists));
         checker.stopwatch.lap(|times| &mut times.lists);
+
+        checker.enlisted.len = 0;
+        let has_news =
+            |&slot: &usize| pass.observers.busy.get(slot) || handed.chain(slot).next().is_some();
+        handed
+            .observers
+            .iter()
+            .filter(has_news)
+            .for_each(|slot| checker.enlisted.push(slot as u32));
         if checker.enlisted.len > 0 {
-            apart!(simd, checker.run_enlisted(simd, pass, &mut self.finder(), &[], lists));
+            apart!(
+                simd,
+                checker.run_enlisted(simd, pass, &mut handed.finder(pass.targets), &[], lists)
+            );
         }
     }
 
-    fn in_band<'a>(
-        &'a self,
-        observers: &Observers,
-        thread: usize,
-        own: &'a mut Buffer<u32>,
-    ) -> &'a [u32] {
-        if self.borders.is_empty() {
-            return &self.visited;
+    /// Finds the visited observers' pairs. Those of the plain observers, who are `blocked_by` just
+    /// these layers, stay in the sieve. With no layers nobody is plain, and cones are left aside.
+    #[inline(always)]
+    fn find<S: Simd>(&self, simd: S, pass: &Context, blocked_by: Option<Layers>, room: &mut Room) {
+        let Room { visited, watchers, sieve, handed, .. } = room;
+        let (observers, all_round) = (pass.observers, blocked_by.is_none());
+        handed.reset(observers.roster.len());
+        if visited.is_empty() {
+            return;
         }
-        let low = thread.checked_sub(1).map_or(f32::NEG_INFINITY, |before| self.borders[before]);
-        let high = self.borders.get(thread).copied().unwrap_or(f32::INFINITY);
-        let (room, mut len) = (own.emptied_room(self.visited.len), 0);
-        for &slot in self.visited.iter() {
-            let x = observers.position.x[slot as usize];
-            room[len] = slot;
-            len += usize::from((low <= x) & (x < high));
+        let is_plain = |slot: usize| {
+            let optics = observers.optics.get(slot);
+            optics.shortcuts.allow(Shortcuts::RAY_DECIDES)
+                & (Some(optics.blocked_by) == blocked_by)
+                & pass.checks(slot, optics)
+        };
+        let is_uniform = observers.optics.is_uniform();
+        if !(is_uniform && pass.chosen.is_none() && is_plain(0)) {
+            for slot in visited.iter().map(|&slot| slot as usize) {
+                handed.observers.raise(slot, u64::from(!is_plain(slot)));
+            }
         }
-        &room[..len]
+        apart!(scan_targets: simd, {
+            watchers.fill(simd, observers, (&self.cells, visited), all_round);
+            sieve.plan(simd, (pass.targets, &self.by_id), &self.cells, watchers);
+        });
+        // Spelled out, so that the usual loop has nothing of the other in it.
+        let usual = Lens::of(observers.optics.get(0), all_round);
+        match is_uniform {
+            true => {
+                apart!(scan_targets: simd, sieve.look(simd, watchers.reader(), Some(usual), handed))
+            }
+            false => apart!(scan_targets: simd, sieve.look(simd, watchers.reader(), None, handed)),
+        }
+        if handed.begin_chains() {
+            sieve.hand_over(watchers.reader(), handed);
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.cells.bytes() + self.visited.bytes() + bytes(&self.borders)
+        self.cells.bytes() + bytes(&self.by_id) + bytes(&self.borders)
     }
 }
 
 impl Room {
+    /// Lists those in a band of x who have lists to carry on, or are `lookers` with company.
+    #[inline(always)]
+    fn visit<S: Simd>(
+        &mut self,
+        simd: S,
+        observers: &Observers,
+        cells: &Cells,
+        lookers: Option<&Flags>,
+        [low, high]: [f32; 2],
+    ) {
+        let total = observers.roster.len();
+        let (visited, mut len) = (self.visited.emptied_room(total), 0);
+        for (word, has_company) in cells.has_company.words.iter().enumerate() {
+            let looks = lookers.map_or(u64::MAX, |lookers| lookers.words[word]);
+            let wanted = has_company & looks | observers.busy.words[word];
+            for at in vectors(simd, 64.min(total - 64 * word)) {
+                let mut keep =
+                    S::mask32s::from_bitmask(simd, wanted >> at & low_bits(width::<S>()));
+                if low.is_finite() || high.is_finite() {
+                    let x = observers.position.x.floats(simd, 64 * word + at);
+                    keep &= x.simd_ge(low) & x.simd_lt(high);
+                }
+                put((lane_numbers(simd) + (64 * word + at) as u32).compress(keep), visited, len);
+                len += count::<S>(keep);
+            }
+        }
+        self.visited.len = len;
+    }
+
     pub(super) fn bytes(&self) -> usize {
-        self.visited.bytes() + self.pairs.bytes()
+        let pairs = self.sieve.bytes() + self.handed.bytes() + self.tallies.bytes();
+        self.visited.bytes() + self.watchers.bytes() + pairs
     }
 }
 
@@ -190,4 +296,26 @@ fn usual_blocked_by(observers: &Observers) -> Layers {
     };
     let [a, b, c] = [0, count / 3, 2 * count / 3].map(vote);
     if b == c { b } else { a }
+}
+
+/// Holds the filter's word on the plain observers' pairs to the precise tests.
+fn audit(pass: &Context, (visited, handed): (&[u32], &Handed), sieve: &Sieve) {
+    let mut pairs = rustc_hash::FxHashSet::default();
+    for bundle in sieve.bundles.iter() {
+        let casters = sieve.casters[bundle.rays()].iter();
+        pairs.extend(casters.map(|&rank| (visited[rank as usize] as usize, bundle.viewer.id)));
+    }
+    let observers = visited.iter().map(|&slot| slot as usize);
+    for observer in observers.filter(|&slot| !handed.observers.get(slot)) {
+        let (view, optics) = (pass.observers.view(observer), pass.observers.optics.get(observer));
+        for (slot, &id) in pass.targets.roster.ids().iter().enumerate() {
+            let position = pass.targets.position.get(slot);
+            let wanted = id != pass.observers.roster.ids()[observer]
+                && optics.looks_for.intersects(pass.targets.layers[slot]);
+            let is_paired = pairs.contains(&(observer, id));
+            let in_reach = view.in_area(position) || !is_paired && view.in_lose_range(position);
+            let counts = wanted && in_reach && (view.in_cone(position) || view.is_close(position));
+            assert_eq!(is_paired, counts, "an f32 filter was sure, and wrong");
+        }
+    }
 }

@@ -1,149 +1,173 @@
-//! Finds the targets that each observer has in range and in its cone, among those of its cell.
+//! Finds the observers that have each target in range and in their cone, among those of its patch.
 //!
 //! It works in short loops with no branch to mispredict, since long ones wait on themselves.
 
-use tickproof_spec::Layers;
+use std::hint::select_unpredictable;
 
-use super::cells::{Cells, Reader};
+use glam::Vec3;
+use tickproof_spec::{Id, Layers};
+
+use super::cells::{Cells, EVERYWHERE};
+use super::handed::Handed;
+use super::watchers::{Reader, Watchers};
 use crate::buffer::Buffer;
-use crate::detection::context::Context;
-use crate::detection::eye::{Eye, SURE, Sifted};
-use crate::detection::optics::Cone;
-use crate::detection::shortcuts::Shortcuts;
+use crate::detection::eye::{Candidates, Lens, SURE, Sifted};
+use crate::detection::targets::Targets;
 use crate::lanes::*;
+use crate::obstacles::{Bundle, Rays, Viewer};
 
-/// One observer's look at up to a vector of entries.
+/// A target, and the watchers in one row of its patch.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Look {
-    pub(super) observer: u32,
-    pub(super) first: u32,
-    /// At first how many entries are left from there, and then a bit for each that is in view.
-    pub(super) entries: u32,
+struct Row {
+    position: Vec3,
+    id: Id,
+    layers: u32,
+    slot: u32,
+    watchers: [u32; 2],
+}
+
+/// The lanes of a vector of watchers that may have a row's target in view.
+#[derive(Clone, Copy, Debug, Default)]
+struct Find {
+    row: u32,
+    first: u32,
+    lanes: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Sieve {
-    looks: Buffer<Look>,
+    rows: Buffer<Row>,
+    /// How many vectors of watchers the rows have.
+    looks: usize,
+    finds: Buffer<Find>,
+    /// The rays of each target that has any.
+    pub(super) bundles: Buffer<Bundle>,
+    /// The rank of the observer at the end of each ray.
+    pub(super) casters: Buffer<u32>,
 }
 
 impl Sieve {
-    /// Gives the looks of some observers that find a target, or whose lists must be carried on.
-    /// Those with a target in any doubt, or who are not `blocked_by` just these layers, are added
-    /// to `others` instead.
+    /// Lists the rows that hold anyone, for some targets in order.
     #[inline(always)]
-    pub(super) fn sift<S: Simd>(
+    pub(super) fn plan<S: Simd>(
         &mut self,
-        simd: S,
-        pass: &Context,
-        (cells, observers): (&Cells, &[u32]),
-        blocked_by: Layers,
-        others: &mut Buffer<u32>,
-    ) -> &[Look] {
-        let first_other = others.len;
-        self.plan(simd, cells.reader(), observers);
-        // Spelled out, so that the usual loop has nothing of the other in it.
-        match pass.shortcuts.allow(Shortcuts::CONE_ONLY) && pass.chosen.is_none() {
-            true => self.look::<S, true>(simd, pass, cells, blocked_by, others),
-            false => self.look::<S, false>(simd, pass, cells, blocked_by, others),
-        }
-        if others.len > first_other {
-            self.drop_looks_of(&others[first_other..]);
-        }
-        &self.looks
-    }
-
-    /// Everyone gets a look, even at nothing.
-    #[inline(always)]
-    fn plan<S: Simd>(&mut self, _: S, cells: Reader, observers: &[u32]) {
-        let (mut room, mut len) = (self.looks.emptied_room(2 * observers.len()), 0);
-        for &observer in observers {
-            let near = cells.near(observer as usize);
-            let (first, entries, width) =
-                (near.start as u32, (near.end - near.start) as u32, width::<S>() as u32);
-            let look = |skipped| Look {
-                observer,
-                first: first + skipped,
-                entries: entries.wrapping_sub(skipped),
-            };
-            room[len..len + 2].copy_from_slice(&[look(0), look(width)]);
-            len += 1 + usize::from(entries > width);
-            if entries > 2 * width {
-                self.looks.len = len;
-                (2 * width..entries)
-                    .step_by(width as usize)
-                    .for_each(|at| self.looks.push(look(at)));
-                self.looks.room(2 * observers.len());
-                (len, room) = (self.looks.len, &mut self.looks.data);
-            }
-        }
-        self.looks.len = len;
-    }
-
-    #[inline(always)]
-    fn look<S: Simd, const IS_USUAL: bool>(
-        &mut self,
-        simd: S,
-        pass: &Context,
+        _: S,
+        (targets, slots): (&Targets, &[u32]),
         cells: &Cells,
-        blocked_by: Layers,
-        others: &mut Buffer<u32>,
+        watchers: &Watchers,
     ) {
-        let (reader, all) = (cells.reader(), pass.observers);
-        let (ids, optics_of) = (all.roster.ids(), all.optics.reader());
-        let (positions, aheads) =
-            (all.position.reader_of(ids.len()), cells.ahead.reader_of(ids.len()));
-        let busy = &all.busy.words[..ids.len().div_ceil(64)];
-        let all_round = !IS_USUAL && !pass.shortcuts.allow(Shortcuts::CONE_ONLY);
-        let (looks, mut kept) = (&mut self.looks.data[..self.looks.len], 0);
-        for place in 0..looks.len() {
-            let Look { observer: slot, first, entries } = looks[place];
-            let (index, at) = (slot as usize, first as usize);
-            let optics = *optics_of(index);
-            let scanned = if all_round { Cone::ALL_ROUND } else { optics.cone };
-            let eye =
-                Eye::new(optics, (ids[index], slot), positions(index), aheads(index), scanned);
-            let candidates = reader.candidates(simd, at, entries);
-            let Sifted { ends, likely, margin, closeness } = eye.sift(simd, candidates);
-            let is_moved = ends.z.simd_ne(candidates.positions.z);
-            let doubts = likely & (margin.min(-closeness).simd_le(SURE) | is_moved);
-
-            let found = likely.to_bitmask() as u32;
-            let matters = (found != 0) | (busy[index / 64] >> (index % 64) & 1 == 1);
-            looks[kept] = Look { observer: slot, first, entries: found };
-            kept += usize::from(matters);
-            let checks =
-                if IS_USUAL { optics.watching } else { !all_round && pass.checks(index, &optics) };
-            let is_plain =
-                optics.shortcuts.allow(Shortcuts::RAY_DECIDES) & (optics.blocked_by == blocked_by);
-            if !(is_plain & checks) || doubts.any_true() {
-                hand_over(slot, matters, others);
+        let (grid, stretches, ids) = (cells.grid, watchers.stretches(), targets.roster.ids());
+        let (positions, layers) =
+            (targets.position.reader_of(ids.len()), &targets.layers[..ids.len()]);
+        let everywhere = stretches(EVERYWHERE as usize..EVERYWHERE as usize + 1);
+        let room = self.rows.emptied_room((grid.runs(0).count() + 1) * slots.len());
+        let (patches, mut len, mut looks) = (&cells.patches.as_slice()[..ids.len()], 0, 0);
+        for &slot in slots {
+            let index = slot as usize;
+            let (position, id, layers) = (positions(index), ids[index], layers[index].bits());
+            let mut add = |watchers @ [start, end]: [u32; 2]| {
+                room[len] = Row { position, id, layers, slot, watchers };
+                len += usize::from(start < end);
+                looks += ((end - start) as usize).div_ceil(width::<S>());
+            };
+            for run in grid.runs(patches[index]) {
+                add(stretches(run..run + grid.columns as usize));
+            }
+            if everywhere[0] < everywhere[1] {
+                add(everywhere);
             }
         }
-        self.looks.len = kept;
+        (self.rows.len, self.looks) = (len, looks);
     }
 
-    /// Both lists are in order of slot.
-    #[inline(never)]
-    fn drop_looks_of(&mut self, others: &[u32]) {
-        let (mut kept, mut next) = (0, 0);
-        for place in 0..self.looks.len {
-            let look = self.looks.data[place];
-            next += usize::from(others.get(next).is_some_and(|&other| other < look.observer));
-            self.looks.data[kept] = look;
-            kept += usize::from(others.get(next) != Some(&look.observer));
+    /// Tests every row. An observer with a target in any doubt is handed over.
+    #[inline(always)]
+    pub(super) fn look<S: Simd>(
+        &mut self,
+        simd: S,
+        watchers: Reader,
+        usual: Option<Lens>,
+        handed: &mut Handed,
+    ) {
+        self.finds.reset(self.looks);
+        let (rows, finds) = (&self.rows.data[..=self.rows.len], &mut self.finds.data[..]);
+        let (mut number, mut first, mut len) = (0, rows[0].watchers[0], 0);
+        for _ in 0..self.looks {
+            let Row { position, id, layers, watchers: [_, end], .. } = rows[number];
+            let target = Candidates {
+                positions: Triple::splat(simd, position),
+                ids: S::u32s::splat(simd, id),
+                layers: S::u32s::splat(simd, layers),
+            };
+            let Sifted { ends, likely, margin, closeness } =
+                watchers.eyes(simd, first as usize, usual).sift(target);
+            let likely = likely & first_lanes(simd, (end - first) as usize);
+            let is_moved = ends.z.simd_ne(target.positions.z);
+            let doubts = (likely & (margin.min(-closeness).simd_le(SURE) | is_moved)).to_bitmask();
+            for lane in Bits(doubts) {
+                handed.observers.raise(watchers.slot(first as usize + lane), 1);
+            }
+
+            let lanes = likely.to_bitmask() as u32;
+            finds[len] = Find { row: number as u32, first, lanes };
+            len += usize::from(lanes != 0);
+            first += width::<S>() as u32;
+            let is_done = first >= end;
+            first = select_unpredictable(is_done, rows[number + 1].watchers[0], first);
+            number += usize::from(is_done);
         }
-        self.looks.len = kept;
+        self.finds.len = len;
+    }
+
+    /// Takes the pairs of the observers that are handed over out of the finds.
+    #[inline(never)]
+    pub(super) fn hand_over(&mut self, watchers: Reader, handed: &mut Handed) {
+        let mut kept = 0;
+        for place in 0..self.finds.len {
+            let mut find = self.finds[place];
+            for lane in Bits(find.lanes.into()) {
+                let observer = watchers.slot(find.first as usize + lane);
+                if handed.observers.get(observer) {
+                    handed.add(observer, self.rows[find.row as usize].slot);
+                    find.lanes &= !(1 << lane);
+                }
+            }
+            self.finds.data[kept] = find;
+            kept += usize::from(find.lanes != 0);
+        }
+        self.finds.len = kept;
+    }
+
+    /// Turns the finds into rays that lead from each target back to the eyes.
+    #[inline(always)]
+    pub(super) fn bundle<S: Simd>(
+        &mut self,
+        simd: S,
+        watchers: Reader,
+        blocked_by: Layers,
+        rays: &mut Rays,
+    ) {
+        let total = self.finds.iter().map(|find| find.lanes.count_ones() as usize).sum();
+        self.casters.reset(total);
+        self.bundles.reset(self.rows.len);
+        let (casters, bundles) = (&mut self.casters.data[..], &mut self.bundles.data[..]);
+        let (rows, mut writer) = (&self.rows[..], rays.writer(total));
+        let (mut len, mut last_target, mut start) = (0, u32::MAX, 0);
+        for &Find { row, first, lanes } in self.finds.iter() {
+            let Row { position: eye, id, slot, .. } = rows[row as usize];
+            let is_new = std::mem::replace(&mut last_target, slot) != slot;
+            (len, start) =
+                (len + usize::from(is_new), select_unpredictable(is_new, writer.len, start));
+            let (at, keep) = (first as usize, S::mask32s::from_bitmask(simd, lanes.into()));
+            put(watchers.ranks(simd, at).compress(keep), casters, writer.len);
+            writer.append(watchers.positions(simd, at), watchers.ids(simd, at), keep);
+            let viewer = Viewer { id, eye, blocked_by, looks_back: true };
+            bundles[len - 1] = Bundle::new(viewer, start..writer.len);
+        }
+        (rays.len, self.casters.len, self.bundles.len) = (total, total, len);
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.looks.bytes()
+        self.rows.bytes() + self.finds.bytes() + self.bundles.bytes() + self.casters.bytes()
     }
-}
-
-#[cold]
-#[inline(never)]
-fn hand_over(observer: u32, matters: bool, others: &mut Buffer<u32>) {
-    let is_new = others.last() != Some(&observer);
-    others.room(0)[0] = observer;
-    others.len += usize::from(matters & is_new);
 }

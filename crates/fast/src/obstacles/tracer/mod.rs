@@ -70,7 +70,7 @@ struct Job<'a> {
 /// Rays from one point.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bundle {
-    viewer: Viewer,
+    pub(crate) viewer: Viewer,
     first: u32,
     end: u32,
 }
@@ -85,6 +85,10 @@ impl Bundle {
     #[inline(always)]
     pub(crate) fn new(viewer: Viewer, rays: Range<usize>) -> Self {
         Self { viewer, first: rays.start as u32, end: rays.end as u32 }
+    }
+
+    pub(crate) fn rays(&self) -> Range<usize> {
+        self.first as usize..self.end as usize
     }
 
     #[inline(always)]

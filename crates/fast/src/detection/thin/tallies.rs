@@ -1,0 +1,153 @@
+//! Turns the targets' clear rays into the observers' lists.
+
+use tickproof_spec::Id;
+
+use super::handed::Handed;
+use super::sieve::Sieve;
+use crate::buffer::Buffer;
+use crate::detection::context::Context;
+use crate::detection::lists::{END, Lists, Work};
+use crate::detection::seen;
+use crate::lanes::*;
+use crate::obstacles::Outcome;
+
+/// Each ray's share of a fan of so many, in sixteenths.
+const SIXTEENTHS: [u32; 17] = [0, 16, 8, 5, 4, 3, 3, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1];
+
+#[derive(Debug, Default)]
+pub(super) struct Tallies {
+    /// Each ray's share of its fan's tests.
+    shares: Buffer<u32>,
+    /// The rank of the observer, and the target's id, for each clear ray.
+    clear: [Buffer<u32>; 2],
+    /// For each rank, its rays plus their shares × 2³². Then where its next target goes in `found`.
+    tallies: Buffer<u64>,
+    /// The observers that need lists.
+    listed: Buffer<Listed>,
+    /// The targets that each one sees, in order of id, with a gap for each blocked ray.
+    found: Buffer<Id>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Listed {
+    slot: u32,
+    rank: u32,
+    work: Work,
+}
+
+impl Tallies {
+    /// Sorts the clear rays by observer. The targets came in order of id, and stay so.
+    #[inline(always)]
+    pub(super) fn count<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Context,
+        (visited, handed): (&[u32], &Handed),
+        sieve: &Sieve,
+        fans: &[Outcome],
+    ) {
+        let (casters, total) = (&sieve.casters.data[..], sieve.casters.len);
+        let [ranks, ids] = &mut self.clear;
+        let [shares, ranks, ids, found] =
+            [&mut self.shares, ranks, ids, &mut self.found].map(|it| {
+                it.reset(total);
+                &mut it.data[..]
+            });
+        let (bundles, mut clear) = (&sieve.bundles[..], 0);
+        for fan in fans {
+            let share = fan.tests.saturating_mul(SIXTEENTHS[(fan.count as usize).min(BLOCK)]);
+            let id = S::u32s::splat(simd, bundles[fan.bundle as usize].viewer.id);
+            for at in vectors(simd, BLOCK) {
+                let keep = u64::from(fan.clear) >> at & low_bits(width::<S>());
+                let (at, keep) = (fan.first as usize + at, S::mask32s::from_bitmask(simd, keep));
+                put(S::u32s::splat(simd, share.min(u16::MAX.into())), shares, at);
+                put(words(simd, casters, at).compress(keep), ranks, clear);
+                put(id, ids, clear);
+                clear += count::<S>(keep);
+            }
+        }
+
+        let everyone = pass.observers.roster.len();
+        let tallies = &mut self.tallies.emptied_room(everyone)[..visited.len()];
+        tallies.fill(0);
+        for (&rank, &share) in casters[..total].iter().zip(&*shares) {
+            let tally = &mut tallies[rank as usize];
+            *tally = tally.wrapping_add(u64::from(share) << 32 | 1);
+        }
+
+        let (listed, mut len, mut start) = (self.listed.emptied_room(everyone), 0, 0);
+        let (busy, handed) = (&pass.observers.busy.words[..], &handed.observers.words[..]);
+        for ((&slot, tally), rank) in visited.iter().zip(&mut *tallies).zip(0..) {
+            let work = Work { rays: *tally as u32, tests: (*tally >> 32).div_ceil(16) as u32 };
+            let word = slot as usize / 64;
+            let carries_on = (busy[word] & !handed[word]) >> (slot % 64) & 1 == 1;
+            listed[len] = Listed { slot, rank, work };
+            len += usize::from(carries_on | (work.rays > 0));
+            (*tally, start) = (start, start + u64::from(work.rays));
+        }
+        for (&rank, &id) in ranks[..clear].iter().zip(&*ids) {
+            let next = &mut tallies[rank as usize];
+            found[*next as usize] = id;
+            *next += 1;
+        }
+        (self.listed.len, self.found.len) = (len, clear);
+    }
+
+    #[inline(always)]
+    pub(super) fn write<S: Simd>(&self, simd: S, pass: &Context, lists: &mut Lists) {
+        let (found, ends, mut start) = (&self.found.data[..], &self.tallies.data[..], 0);
+        let findings = |&Listed { slot, rank, work }: &Listed| {
+            let seen = start..ends[rank as usize] as usize;
+            start += work.rays as usize;
+            (slot, work, seen)
+        };
+        let (mut listed, records) = (self.listed.iter().map(findings), pass.records());
+        let optics = pass.observers.optics.reader();
+        lists.reserve(self.listed.len, self.found.len);
+        loop {
+            // Most lists fit a vector and need no extras, and those have a loop of their own.
+            let (mut appender, mut other) = (lists.appender(), None);
+            for (slot, work, seen) in listed.by_ref() {
+                let (last, count) = (records(slot as usize), seen.end - seen.start);
+                last.prefetch_later();
+                let ended = first_lanes(simd, count)
+                    .select(words(simd, found, seen.start), S::u32s::splat(simd, END));
+                let same = ended.simd_eq(words(simd, last.seen_and_beyond(), 0)).to_bitmask();
+                let is_same = same.trailing_ones() as usize > count;
+                let is_simple = !last.has_memories()
+                    && (is_same || count < width::<S>() && optics(slot as usize).memory < 0.0);
+                let changed = (!is_same).then_some(last);
+                if !(is_simple && appender.append(simd, (slot, work), (ended, count), changed)) {
+                    other = Some((slot, work, seen));
+                    break;
+                }
+            }
+            appender.finish();
+            let Some((slot, work, seen)) = other else { return };
+            write_in_full(simd, pass, (slot, work), &found[seen], lists);
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        4 * self.found.bytes() + self.tallies.bytes() + self.listed.bytes()
+    }
+}
+
+#[inline(always)]
+fn write_in_full<S: Simd>(
+    simd: S,
+    pass: &Context,
+    (slot, work): (u32, Work),
+    seen: &[Id],
+    lists: &mut Lists,
+) {
+    let last = pass.record(slot as usize);
+    lists.seen.extend(seen);
+    lists.seen.push(END);
+    let (memory, entry) = (pass.observers.optics.get(slot as usize).memory, lists.entries.len);
+    if memory >= 0.0 {
+        lists.open_extras(Default::default());
+    }
+    lists.open_entry(slot, work);
+    seen::write_changes(simd, pass, last, memory, entry, lists);
+}
