@@ -283,13 +283,13 @@ impl Checker {
         self.tracer.trace(simd, pass.surroundings(), &self.rays, &bundles[..len]);
 
         let fans = self.tracer.outcomes();
-        let (found, mut len) = (self.found.emptied_room(fans.len() * BLOCK), 0);
+        let (found, mut len) = (self.found.emptied_room(self.rays.len + BLOCK), 0);
         for fan in fans {
             let (look, first) =
                 (&mut self.looks[numbers[fan.bundle as usize % BATCH] % BATCH], fan.first as usize);
-            for at in vectors(simd, BLOCK) {
-                let clear = u64::from(fan.clear) >> at & low_bits(width::<S>());
-                let keep = S::mask32s::from_bitmask(simd, clear);
+            // Two blocks in any case, since a branch between one and two would often be mispredicted.
+            for at in vectors(simd, (fan.count as usize).max(2 * BLOCK)) {
+                let keep = fan.clear_lanes(simd, at);
                 put(words(simd, &self.rays.ids, first + at).compress(keep), found, len);
                 len += count::<S>(keep);
                 if let Some(ball) = &mut look.seen_ball {

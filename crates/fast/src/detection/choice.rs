@@ -22,11 +22,11 @@ pub struct Forced {
 
 /// What each thing costs, in about CPU cycles. `just sweep` shows how well they fit.
 mod cost {
-    pub(super) const DENSE_OBSERVER: usize = 450;
+    pub(super) const DENSE_OBSERVER: usize = 520;
     pub(super) const DENSE_TARGET: usize = 15;
     pub(super) const THIN_WATCHER: usize = 50;
     pub(super) const THIN_TARGET: usize = 50;
-    pub(super) const THIN_CANDIDATE: usize = 19;
+    pub(super) const THIN_CANDIDATE: usize = 16;
     /// A target that has rays must search the obstacles alone.
     pub(super) const THIN_BUNDLE: usize = 450;
 }

@@ -115,7 +115,7 @@ impl Clusters {
                 visit(index, at, some);
                 (min, max) = (min.min(some), max.max(some));
             }
-            group.bounds = Bounds::new(min.reduce_min(), max.reduce_max());
+            group.bounds = Bounds::of_lanes(min, max);
         }
     }
 

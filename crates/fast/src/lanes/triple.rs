@@ -1,6 +1,6 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A, Vec4};
 
 use super::*;
 
@@ -61,6 +61,16 @@ impl<S: Simd> Triple<S> {
         }
     }
 
+    /// A vector's worth of points that each have a fourth number, and those numbers.
+    #[inline(always)]
+    pub(crate) fn of_fours(simd: S, fours: &[[f32; 4]]) -> (Self, S::f32s) {
+        let (flat, width) = (&fours.as_flattened()[..4 * width::<S>()], width::<S>());
+        let low = floats(simd, flat, 0).deinterleave(floats(simd, flat, width));
+        let high = floats(simd, flat, 2 * width).deinterleave(floats(simd, flat, 3 * width));
+        let ((x, z), (y, fourth)) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
+        (Self { x, y, z }, fourth)
+    }
+
     #[inline(always)]
     pub(crate) fn flushed(self, simd: S) -> Self {
         Self { x: flush(simd, self.x), y: flush(simd, self.y), z: flush(simd, self.z) }
@@ -75,6 +85,11 @@ impl<S: Simd> Triple<S> {
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> S::f32s {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    #[inline(always)]
+    pub(crate) fn dot_plus(self, other: Self, plus: S::f32s) -> S::f32s {
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z.mul_add(other.z, plus)))
     }
 
     #[inline(always)]
@@ -169,13 +184,36 @@ impl<S: Simd> Triple<S> {
     }
 
     #[inline(always)]
-    pub(crate) fn reduce_min(self) -> Vec3 {
-        Vec3::new(self.x.reduce_min(), self.y.reduce_min(), self.z.reduce_min())
+    pub(crate) fn reduce_min(self) -> Vec3A {
+        self.reduce(
+            #[inline(always)]
+            |a, b| a.min(b),
+            Vec4::min,
+        )
     }
 
     #[inline(always)]
-    pub(crate) fn reduce_max(self) -> Vec3 {
-        Vec3::new(self.x.reduce_max(), self.y.reduce_max(), self.z.reduce_max())
+    pub(crate) fn reduce_max(self) -> Vec3A {
+        self.reduce(
+            #[inline(always)]
+            |a, b| a.max(b),
+            Vec4::max,
+        )
+    }
+
+    /// Each round halves the lanes of an axis and interleaves it with another, which takes half the
+    /// steps of three reductions.
+    #[inline(always)]
+    fn reduce(
+        self,
+        join: impl Fn(S::f32s, S::f32s) -> S::f32s,
+        join_fours: impl Fn(Vec4, Vec4) -> Vec4,
+    ) -> Vec3A {
+        let (xz, yy) = (self.x.interleave(self.z), self.y.interleave(self.y));
+        let (low, high) = join(xz.0, xz.1).interleave(join(yy.0, yy.1));
+        let all = join(low, high);
+        let fours = all.as_slice().as_chunks().0.iter().map(|&four| Vec4::from_array(four));
+        Vec3A::from_vec4(fours.reduce(join_fours).unwrap_or_default())
     }
 }
 

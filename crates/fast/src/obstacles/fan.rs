@@ -1,4 +1,4 @@
-//! Up to sixteen rays from one eye, and their tests against one box, node or obstacle.
+//! Up to 64 rays from one eye, and their tests against one obstacle or one leaf of a mesh.
 
 use glam::{Vec3, Vec3A};
 use tickproof_math::capsule::Capsule;
@@ -8,12 +8,16 @@ use tickproof_spec::{Id, Layers};
 use super::cuboid::Cuboid;
 use super::mesh::{Facing, Leaf, MeshTree};
 use super::posed::Pending;
-use super::{Form, Part, Rays, round};
+use super::tilts::{Tilted, Tilts};
+use super::{Form, Obstacles, Outcome, Part, Rays, TOP, round};
 use crate::lanes::*;
-use crate::tree::{Bounds, Link, Relative, invert, meets};
+use crate::tree::{Bounds, Link, Node, invert, meets};
+
+/// The most rays in a fan, which is the bits of a word.
+pub(super) const FAN: usize = 64;
 
 /// Up to this many rays are simply tested one by one against a leaf.
-const FEW_RAYS: u32 = 7;
+const FEW_RAYS: u32 = 9;
 
 /// Whose rays they are.
 #[derive(Clone, Copy, Debug)]
@@ -28,11 +32,23 @@ pub(crate) struct Viewer {
 impl Viewer {
     pub(super) const NOBODY: Self =
         Self { id: 0, eye: Vec3::ZERO, blocked_by: Layers::NONE, looks_back: false };
+
+    /// Whether an obstacle is neither its own nor on a layer that it sees through.
+    #[inline(always)]
+    pub(super) fn heeds(&self, part: &Part) -> bool {
+        !part.belongs_to(self.id) & part.layers.intersects(self.blocked_by)
+    }
+
+    /// A ray from the observer to the target, as the precise tests need it. A capsule's is rounded.
+    #[inline(always)]
+    pub(super) fn ends(&self, end: Vec3) -> [Vec3; 2] {
+        if self.looks_back { [end, self.eye] } else { [self.eye, end] }
+    }
 }
 
 /// How far some rays' directions spread.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+struct Span {
     /// The middle and the half size of a box that holds them all.
     middle: Vec3A,
     half: Vec3A,
@@ -43,7 +59,7 @@ pub(super) struct Span {
 impl Span {
     /// From the bounds of the eye and the rays' ends.
     #[inline(always)]
-    pub(super) fn new(eye: Vec3A, Bounds { min, max }: Bounds) -> Self {
+    fn new(eye: Vec3A, Bounds { min, max }: Bounds) -> Self {
         let (min, max) = (min - eye, max - eye);
         let longest = max.max(-min).max_element();
         let half = (max - min) * 0.5 + 16.0 * ROUNDING * longest;
@@ -54,139 +70,178 @@ impl Span {
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Fan {
-    direction: [[f32; BLOCK]; 3],
-    inverse: [[f32; BLOCK]; 3],
+    direction: [[f32; FAN]; 3],
+    inverse: [[f32; FAN]; 3],
     /// The rays that nothing has blocked so far, a bit each.
-    pub(super) clear: u32,
-    /// How many boxes and leaves have been opened for it, for profiles.
-    pub(super) tests: u32,
+    pub(super) clear: u64,
     span: Span,
-    pub(super) viewer: Viewer,
+    viewer: Viewer,
     /// Where its rays are among all the rays.
-    pub(super) first: usize,
+    first: usize,
     pub(super) count: usize,
+    /// The last owner that was asked about, and the rays that heed it.
+    heeded: (u32, u64),
 }
 
 impl Fan {
     pub(super) const EMPTY: Self = Self {
-        direction: [[0.0; BLOCK]; 3],
-        inverse: [[0.0; BLOCK]; 3],
+        direction: [[0.0; FAN]; 3],
+        inverse: [[0.0; FAN]; 3],
         clear: 0,
-        tests: 0,
         span: Span { longest: 0.0, middle: Vec3A::ZERO, half: Vec3A::ZERO },
         viewer: Viewer::NOBODY,
         first: 0,
         count: 0,
+        heeded: (TOP, u64::MAX),
     };
 
-    /// Takes `count` rays from `first`, and gives lanes whose least and greatest bound them.
+    /// Takes an outcome's rays. `bounds` hold the eye and those that are clear.
     #[inline(always)]
     pub(super) fn fill<S: Simd>(
         &mut self,
         simd: S,
-        viewer: Viewer,
+        viewer: &Viewer,
         rays: &Rays,
-        first: usize,
-        count: usize,
-    ) -> [Triple<S>; 2] {
-        (self.viewer, self.first, self.count) = (viewer, first, count);
-        (self.clear, self.tests) = ((1 << count) - 1, 0);
+        outcome: &Outcome,
+        bounds: Bounds,
+    ) {
+        (self.viewer, self.first, self.count) =
+            (*viewer, outcome.first as usize, outcome.count as usize);
+        (self.clear, self.heeded) = (outcome.clear, Self::EMPTY.heeded);
+        self.span = Span::new(viewer.eye.into(), bounds);
         let eye = Triple::splat(simd, viewer.eye);
-        let (mut min, mut max) = (eye, eye);
-        for at in vectors(simd, BLOCK) {
-            if self.reaches(at) {
-                let end = Triple::load(simd, &rays.ends, first + at)
-                    .only_in(first_lanes(simd, count - at), eye);
-                (end - eye).put(&mut self.direction, at);
-                invert(simd, end - eye).0.put(&mut self.inverse, at);
-                (min, max) = (min.min(end), max.max(end));
-            }
+        for at in self.vectors(simd) {
+            let direction = Triple::load(simd, &rays.ends, self.first + at) - eye;
+            direction.put(&mut self.direction, at);
+            invert(simd, direction).0.put(&mut self.inverse, at);
         }
-        [min, max]
     }
 
     #[inline(always)]
-    pub(super) fn set_span(&mut self, span: Span) {
-        self.span = span;
+    pub(super) fn vectors<S: Simd>(&self, simd: S) -> impl Iterator<Item = usize> + use<S> {
+        vectors(simd, self.count.min(FAN))
     }
 
     #[inline(always)]
-    pub(super) fn direction(&self, ray: usize) -> Vec3 {
-        Vec3::from_array(self.direction.each_ref().map(|axis| axis[ray % BLOCK]))
+    pub(super) fn inverses<S: Simd>(&self, simd: S, at: usize) -> Triple<S> {
+        Triple::load(simd, &self.inverse, at)
     }
 
+    /// The low and the high half of the bits of the `asked` rays that meet each child of a node, and
+    /// a bit for each child that any meets.
     #[inline(always)]
-    fn reaches(&self, at: usize) -> bool {
-        at == 0 || at < self.count
-    }
-
-    /// The rays that meet one box. Bits past the last ray mean nothing.
-    #[inline(always)]
-    pub(super) fn meet_box<S: Simd>(&self, simd: S, middle: Vec3, half: Vec3) -> u32 {
-        let middle = Triple::splat(simd, middle) - Triple::splat(simd, self.viewer.eye);
-        let (bounds, mut met) = (Relative { middle, half: Triple::splat(simd, half) }, 0);
-        for at in vectors(simd, BLOCK) {
-            if self.reaches(at) {
-                let inverse = Triple::load(simd, &self.inverse, at);
-                met |=
-                    meets::<S>(bounds.span(inverse, inverse.abs(), whole(simd))).to_bitmask() << at;
-            }
-        }
-        met as u32
-    }
-
-    /// For each of a vector of boxes, those of `rays` that meet it.
-    #[inline(always)]
-    pub(super) fn meet_boxes<S: Simd>(&self, simd: S, boxes: Relative<S>, rays: u32) -> S::u32s {
-        let mut met = S::u32s::splat(simd, 0);
-        for ray in Bits(rays.into()) {
-            let inverse = Triple::broadcast(simd, &self.inverse, ray);
-            let span = boxes.span(inverse, inverse.abs(), whole(simd));
-            met = meets::<S>(span).select(met | (1 << ray), met);
-        }
-        met
-    }
-
-    /// The same for its clear rays, less any that ends at the entity `whose` box it is.
-    #[inline(always)]
-    pub(super) fn meet_strangers<S: Simd>(
+    pub(super) fn meet_children<S: Simd>(
         &self,
         simd: S,
-        boxes: Relative<S>,
-        whose: S::u32s,
-        rays: &Rays,
-    ) -> S::u32s {
-        let (ids, mut met) = (&rays.ids[self.first..][..BLOCK], S::u32s::splat(simd, 0));
-        for ray in Bits(self.clear.into()).map(|ray| ray % BLOCK) {
-            let inverse = Triple::broadcast(simd, &self.inverse, ray);
-            let span = boxes.span(inverse, inverse.abs(), whole(simd));
-            met = (meets::<S>(span) & whose.simd_ne(ids[ray])).select(met | (1 << ray), met);
+        node: &Node,
+        tilts: Option<&Tilts>,
+        asked: u64,
+    ) -> ([[u32; BLOCK]; 2], u64) {
+        let (eye, longest) = (Triple::splat(simd, self.viewer.eye), splat(simd, self.span.longest));
+        let (mut all, mut lanes, whole) =
+            ([[0; BLOCK]; 2], 0, [splat(simd, 0.0), splat(simd, 1.0)]);
+        for at in vectors(simd, BLOCK) {
+            let [low, high] = match tilts {
+                Some(tilts) => {
+                    let boxes = Tilted::new(simd, node, tilts, at, eye, longest);
+                    self.for_each_box(
+                        simd,
+                        asked,
+                        #[inline(always)]
+                        |ray, inverse| boxes.meet(ray, inverse),
+                    )
+                }
+                None => {
+                    let boxes = node.relative_to(simd, at, eye);
+                    self.for_each_box(
+                        simd,
+                        asked,
+                        #[inline(always)]
+                        |_, inverse| meets::<S>(boxes.span(inverse, inverse.abs(), whole)),
+                    )
+                }
+            };
+            put(low, &mut all[0], at);
+            put(high, &mut all[1], at);
+            lanes |= (low | high).simd_ne(0).to_bitmask() << at;
         }
-        met
+        (all, lanes)
     }
 
-    /// Those of the `asked` rays that one obstacle, or one leaf of a mesh, blocks.
+    /// For each lane, the halves of the bits of the `asked` rays that `meet` it.
+    #[inline(always)]
+    fn for_each_box<S: Simd>(
+        &self,
+        simd: S,
+        asked: u64,
+        meet: impl Fn(Triple<S>, Triple<S>) -> S::mask32s,
+    ) -> [S::u32s; 2] {
+        let mut halves = [S::u32s::splat(simd, 0); 2];
+        for (met, first) in halves.iter_mut().zip([0, 32]) {
+            for bit in Bits(asked >> first & low_bits(32)) {
+                let ray = Triple::broadcast(simd, &self.direction, first + bit);
+                *met = meet(ray, Triple::broadcast(simd, &self.inverse, first + bit))
+                    .select(*met | 1 << bit, *met);
+            }
+        }
+        halves
+    }
+
+    /// The rays that do not see through what a link's owner has. Most often it is the last one's.
+    #[inline(always)]
+    pub(super) fn heeds<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &Obstacles,
+        owner: u32,
+        rays: &Rays,
+    ) -> u64 {
+        if self.heeded.0 != owner {
+            let Some(part) = world.parts.get(owner as usize) else { return u64::MAX };
+            let mut strangers = 0;
+            for at in self.vectors(simd) {
+                strangers |= self.strangers(simd, part, rays, at) << at;
+            }
+            self.heeded = (owner, if self.viewer.heeds(part) { strangers } else { 0 });
+        }
+        self.heeded.1
+    }
+
+    /// Those of a vector of rays that do not end at the obstacle's own entity.
+    #[inline(always)]
+    fn strangers<S: Simd>(&self, simd: S, part: &Part, rays: &Rays, at: usize) -> u64 {
+        let ids = words(simd, &rays.ids, self.first + at);
+        (ids.simd_ne(part.id) & ids.simd_ne(part.owner)).to_bitmask()
+    }
+
+    /// Those of the `asked` rays that one obstacle, or one leaf of a mesh, blocks. They must meet its box.
     #[inline(always)]
     pub(super) fn blocked<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
-        part: &Part,
+        world: &Obstacles,
         link: Link,
         rays: &Rays,
-        asked: u32,
+        asked: u64,
         pending: &mut Pending,
-    ) -> u32 {
+    ) -> u64 {
+        let part = &world.parts[link.owner as usize];
         match &part.form {
             Form::Mesh(mesh) => {
-                self.blocked_by_leaf(simd, part, mesh, &mesh.tree.leaves[link.index()], rays, asked)
+                let asked = asked & self.heeds(simd, world, link.owner, rays);
+                self.blocked_by_leaf(simd, mesh, &mesh.tree.leaves[link.index()], rays, asked)
             }
             Form::Cuboid(cuboid) => self.blocked_by_cuboid(simd, part, cuboid, rays, asked),
-            Form::Round(capsule) => self.blocked_by_round(simd, part, capsule, rays, asked),
+            Form::Round(capsule) => match asked & self.heeds(simd, world, link.owner, rays) {
+                // Most often the only ray that meets a body is the one to its owner.
+                0 => 0,
+                asked => apart!(simd, self.blocked_by_round(simd, part, capsule, rays, asked)),
+            },
             Form::Posed(posed) => apart!(simd, {
                 let mut blocked = 0;
-                for ray in Bits((asked & self.strangers(simd, part, rays)).into()) {
+                for ray in Bits(asked & self.heeds(simd, world, link.owner, rays)) {
                     let (from, to) = (self.viewer.eye, rays.end(self.first + ray));
-                    blocked |= u32::from(posed.blocks(simd, from, to, pending)) << ray;
+                    blocked |= u64::from(posed.blocks(simd, from, to, pending)) << ray;
                 }
                 blocked
             }),
@@ -194,29 +249,21 @@ impl Fan {
         }
     }
 
-    /// Every ray, or none if the obstacle is the viewer's own or on a layer that it sees through.
     #[inline(always)]
-    pub(super) fn heeds(&self, part: &Part) -> u32 {
-        let heeds =
-            !part.belongs_to(self.viewer.id) & part.layers.intersects(self.viewer.blocked_by);
-        u32::from(heeds).wrapping_neg()
-    }
-
-    /// The `asked` rays must meet the cuboid's bounds.
-    #[inline(always)]
-    pub(super) fn blocked_by_cuboid<S: Simd>(
+    fn blocked_by_cuboid<S: Simd>(
         &self,
         simd: S,
         part: &Part,
         cuboid: &Cuboid,
         rays: &Rays,
-        asked: u32,
-    ) -> u32 {
+        asked: u64,
+    ) -> u64 {
         let eye = self.viewer.eye;
         self.blocked_by_solid(
             simd,
+            part,
             rays,
-            asked & self.strangers(simd, part, rays),
+            asked,
             #[inline(always)]
             |direction, at, asked| {
                 let inverse_z = floats(simd, &self.inverse[2], at);
@@ -236,34 +283,25 @@ impl Fan {
     }
 
     #[inline(always)]
-    pub(super) fn blocked_by_round<S: Simd>(
+    fn blocked_by_round<S: Simd>(
         &self,
         simd: S,
         part: &Part,
         capsule: &Capsule,
         rays: &Rays,
-        asked: u32,
-    ) -> u32 {
-        // Most often the only ray that meets a body is the one to its owner.
-        match asked & self.strangers(simd, part, rays) {
-            0 => 0,
-            asked => apart!(
-                simd,
-                self.blocked_by_solid(
-                    simd,
-                    rays,
-                    asked,
-                    #[inline(always)]
-                    |direction, _, _| {
-                        let (start, end) =
-                            (capsule.a - self.viewer.eye, capsule.b - self.viewer.eye);
-                        let axis = [Triple::splat(simd, start), Triple::splat(simd, end)];
-                        round::test(simd, axis, splat(simd, capsule.radius), direction)
-                    },
-                    |from, to| capsule.blocks(from, to),
-                )
-            ),
-        }
+        asked: u64,
+    ) -> u64 {
+        let (start, end) = (capsule.a - self.viewer.eye, capsule.b - self.viewer.eye);
+        let axis = [Triple::splat(simd, start), Triple::splat(simd, end)];
+        self.blocked_by_solid(
+            simd,
+            part,
+            rays,
+            asked,
+            #[inline(always)]
+            |direction, _, _| round::test(simd, axis, splat(simd, capsule.radius), direction),
+            |from, to| capsule.blocks(from, to),
+        )
     }
 
     /// `filter` gets a vector of directions, its first ray's number, and the lanes that matter.
@@ -271,17 +309,18 @@ impl Fan {
     fn blocked_by_solid<S: Simd>(
         &self,
         simd: S,
+        part: &Part,
         rays: &Rays,
-        asked: u32,
+        asked: u64,
         filter: impl Fn(Triple<S>, usize, u64) -> Filtered,
         blocks: impl Fn(Vec3, Vec3) -> bool,
-    ) -> u32 {
-        let mut blocked = 0;
-        for at in vectors(simd, BLOCK) {
-            let asked = u64::from(asked) >> at & low_bits(width::<S>());
-            if width::<S>() < BLOCK && asked == 0 {
-                continue;
-            }
+    ) -> u64 {
+        let (mut left, mut blocked) = (if self.viewer.heeds(part) { asked } else { 0 }, 0);
+        while left != 0 {
+            let at = left.trailing_zeros() as usize % FAN / width::<S>() * width::<S>();
+            let asked = left >> at & low_bits(width::<S>());
+            left ^= asked << at;
+            let asked = asked & self.strangers(simd, part, rays, at);
             let filtered = filter(Triple::load(simd, &self.direction, at), at, asked);
             blocked |= filtered.decide(
                 asked,
@@ -289,34 +328,33 @@ impl Fan {
                 |lane| self.precisely(rays, at + lane, &blocks),
             ) << at;
         }
-        blocked as u32
+        blocked
     }
 
     #[inline(always)]
-    pub(super) fn blocked_by_leaf<S: Simd>(
+    fn blocked_by_leaf<S: Simd>(
         &self,
         simd: S,
-        part: &Part,
         mesh: &MeshTree,
         leaf: &Leaf,
         rays: &Rays,
-        asked: u32,
-    ) -> u32 {
-        let (asked, mut blocked) = (asked & self.strangers(simd, part, rays), 0);
+        asked: u64,
+    ) -> u64 {
+        let mut blocked = 0;
         for at in vectors(simd, BLOCK) {
             if !leaf.holds(at) {
                 break;
             }
             let facing = Facing::new(simd, mesh, leaf, at, self.viewer.eye, self.span.longest);
             let open = asked & !blocked;
-            let (mut sure, mut maybe) = self.filter(simd, &facing, open);
+            let Filtered { mut sure, mut maybe } = self.filter(simd, &facing, open);
             if cfg!(tickproof_audit) {
                 let truly = |ray: &usize| {
                     let (from, to) = (self.viewer.eye, rays.end(self.first + ray));
                     (at..at + width::<S>())
                         .any(|lane| leaf.holds(lane) && blocks(mesh, leaf, lane, from, to))
                 };
-                let truth = Bits(open.into()).filter(truly).fold(0, |truth, ray| truth | 1 << ray);
+                let truth = Bits(open).filter(truly).fold(0, |truth, ray| truth | 1 << ray);
                 assert!(
                     sure & !truth == 0 && truth & !maybe == 0,
                     "an f32 filter was sure, and wrong"
@@ -324,7 +362,7 @@ impl Fan {
                 (sure, maybe) = (0, open);
             }
             blocked |= sure;
-            for ray in Bits((maybe & !blocked).into()) {
+            for ray in Bits(maybe & !blocked) {
                 let (from, to) = (self.viewer.eye, rays.end(self.first + ray));
                 let filtered = facing.test_above(
                     simd,
@@ -335,17 +373,17 @@ impl Fan {
                 );
                 let precise =
                     |lane| leaf.holds(at + lane) && blocks(mesh, leaf, at + lane, from, to);
-                blocked |= u32::from(filtered.decide(low_bits(width::<S>()), precise) != 0) << ray;
+                blocked |= u64::from(filtered.decide(low_bits(width::<S>()), precise) != 0) << ray;
             }
         }
         blocked
     }
 
     /// Those of `open` that a vector of triangles surely blocks, and those that it may. The loop is
-    /// over the rays, or over the triangles within the fan's bounds if those are fewer.
+    /// over the rays, or over the triangles within the fan's bounds if that takes fewer tests.
     #[inline(always)]
-    fn filter<S: Simd>(&self, simd: S, facing: &Facing<S>, open: u32) -> (u32, u32) {
-        let (mut sure, mut maybe) = (0, 0);
+    fn filter<S: Simd>(&self, simd: S, facing: &Facing<S>, open: u64) -> Filtered {
+        let (padded, mut sure, mut maybe) = (facing.padded(), 0, 0);
         if open.count_ones() > FEW_RAYS {
             let near = facing.near(
                 Triple::splat(simd, self.span.middle.into()),
@@ -354,55 +392,35 @@ impl Fan {
             if near.count_ones() as usize * self.count.div_ceil(width::<S>())
                 <= open.count_ones() as usize
             {
-                let lanes = facing.lanes();
-                for lane in Bits(near) {
-                    let one = lanes.get(simd, lane);
-                    for at in vectors(simd, BLOCK) {
-                        if self.reaches(at) {
-                            let (surely, possibly) =
-                                one.test(Triple::load(simd, &self.direction, at));
-                            (sure, maybe) = (
-                                sure | surely.to_bitmask() << at,
-                                maybe | possibly.to_bitmask() << at,
-                            );
-                        }
+                let (lanes, surely) = (padded.lanes(), padded.surely().reduce_max());
+                for at in self.vectors(simd) {
+                    let (rays, mut deepest) =
+                        (Triple::load(simd, &self.direction, at), splat(simd, -1.0));
+                    for lane in Bits(near) {
+                        deepest = deepest.max(lanes.get(simd, lane).depth(rays));
                     }
+                    sure |= deepest.simd_gt(surely).to_bitmask() << at;
+                    maybe |= deepest.simd_gt(0.0).to_bitmask() << at;
                 }
-                return (sure as u32 & open, maybe as u32 & open);
+                return Filtered { sure: sure & open, maybe: maybe & open };
             }
         }
-        for ray in Bits(open.into()) {
-            let (surely, possibly) = facing.test(Triple::broadcast(simd, &self.direction, ray));
-            (sure, maybe) = (
-                sure | u64::from(surely.any_true()) << ray,
-                maybe | u64::from(possibly.any_true()) << ray,
-            );
+        // As integers with no sign, negative depths are the greatest.
+        let mut least = S::u32s::splat(simd, u32::MAX);
+        for ray in Bits(open) {
+            let depth = padded.depth(Triple::broadcast(simd, &self.direction, ray));
+            least = least.min(depth.to_bits());
+            maybe |= u64::from(depth.simd_gt(0.0).any_true()) << ray;
         }
-        (sure as u32, maybe as u32)
+        let is_close = least.simd_le(padded.surely().to_bits());
+        Filtered { sure: if is_close.any_true() { 0 } else { maybe }, maybe }
     }
 
     #[cold]
     #[inline(never)]
-    pub(super) fn precisely(
-        &self,
-        rays: &Rays,
-        ray: usize,
-        blocks: &dyn Fn(Vec3, Vec3) -> bool,
-    ) -> bool {
-        let (eye, end) = (self.viewer.eye, rays.end(self.first + ray));
-        // A capsule's test is rounded, so it must get the observer first.
-        if self.viewer.looks_back { blocks(end, eye) } else { blocks(eye, end) }
-    }
-
-    /// The rays that do not end at the obstacle's own entity.
-    #[inline(always)]
-    fn strangers<S: Simd>(&self, simd: S, part: &Part, rays: &Rays) -> u32 {
-        let mut strangers = 0;
-        for at in vectors(simd, BLOCK) {
-            let ids = words(simd, &rays.ids, self.first + at);
-            strangers |= (ids.simd_ne(part.id) & ids.simd_ne(part.owner)).to_bitmask() << at;
-        }
-        strangers as u32
+    fn precisely(&self, rays: &Rays, ray: usize, blocks: &dyn Fn(Vec3, Vec3) -> bool) -> bool {
+        let [from, to] = self.viewer.ends(rays.end(self.first + ray));
+        blocks(from, to)
     }
 }
 
@@ -410,9 +428,4 @@ impl Fan {
 #[inline(never)]
 fn blocks(mesh: &MeshTree, leaf: &Leaf, lane: usize, from: Vec3, to: Vec3) -> bool {
     triangle::blocks(mesh.corners(leaf, lane), from, to)
-}
-
-#[inline(always)]
-fn whole<S: Simd>(simd: S) -> [S::f32s; 2] {
-    [splat(simd, 0.0), splat(simd, 1.0)]
 }

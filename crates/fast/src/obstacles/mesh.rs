@@ -6,6 +6,7 @@ use glam::Vec3;
 use tickproof_math::triangle;
 use tickproof_spec::Mesh;
 
+use super::tilts::{Tilts, tilts};
 use super::walls::{Outline, outlines};
 use crate::column::bytes;
 use crate::lanes::*;
@@ -89,6 +90,8 @@ pub(super) struct MeshTree {
     pub(super) tree: Hierarchy,
     /// One for each leaf, or none.
     pub(super) outlines: Vec<Outline>,
+    /// One for each node, or none.
+    pub(super) tilts: Vec<Tilts>,
 }
 
 impl MeshTree {
@@ -97,11 +100,11 @@ impl MeshTree {
             Some(prepared) => prepared.copy_for(owner),
             None => Hierarchy::new(&mesh, owner, |corners| !triangle::is_degenerate(corners)),
         };
-        Self { outlines: outlines(&mesh, &tree.leaves), mesh, tree }
+        Self { outlines: outlines(&mesh, &tree.leaves), tilts: tilts(&mesh, &tree), mesh, tree }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.tree.bytes(&self.mesh) + bytes(&self.outlines)
+        self.tree.bytes(&self.mesh) + bytes(&self.outlines) + bytes(&self.tilts)
     }
 
     pub(super) fn corners(&self, leaf: &Leaf, lane: usize) -> [Vec3; 3] {
@@ -156,8 +159,36 @@ impl Leaf {
         leaf
     }
 
+    pub(super) fn normal(&self, lane: usize) -> Vec3 {
+        Vec3::from_array(self.normal.each_ref().map(|axis| axis[lane]))
+    }
+
     pub(super) fn corners(&self, mesh: &Mesh, lane: usize) -> [Vec3; 3] {
         mesh.triangle(self.triangle[lane] as usize)
+    }
+
+    /// Whether it surely blocks one ray, and whether it may, in the lowest bit. It is quicker than a
+    /// [`Facing`], and leaves more in doubt.
+    #[inline(always)]
+    pub(super) fn test_ray<S: Simd>(&self, simd: S, eye: Triple<S>, ray: Triple<S>) -> Filtered {
+        let (mut sure, mut maybe) =
+            (S::mask32s::splat(simd, false), S::mask32s::splat(simd, false));
+        for at in vectors(simd, BLOCK) {
+            let corner = Triple::load(simd, &self.corner, at) - eye;
+            let (normal, across) = (Triple::load(simd, &self.normal, at), ray.cross(corner));
+            let whole = ray.dot(normal);
+            let first = flip::<S>(across.dot(Triple::load(simd, &self.first_edge, at)), whole);
+            let second = flip::<S>(across.dot(Triple::load(simd, &self.second_edge, at)), -whole);
+            let (volume, whole) = (flip::<S>(corner.dot(normal), whole), whole.abs());
+            let least = first.min(second).min(volume).min(whole - volume.max(first + second));
+
+            let edge_size = floats(simd, &self.edge_size, at);
+            let squares = corner.dot_plus(corner, ray.dot_plus(ray, edge_size * edge_size));
+            let error = squares.mul_add(edge_size * (24.0 * ROUNDING), TINY);
+            sure |= least.simd_gt(error);
+            maybe |= least.simd_ge(-error) & edge_size.simd_gt(0.0);
+        }
+        Filtered { sure: sure.any_true().into(), maybe: maybe.any_true().into() }
     }
 
     /// Whether a lane is used. Used lanes come first, and a leaf has at least one.
@@ -177,8 +208,9 @@ pub(super) struct Facing<S: Simd> {
     second: Triple<S>,
     normal: Triple<S>,
     edge_error: S::f32s,
-    /// `A·N` less its error, and plus it. Infinite where the triangle cannot block.
-    volume: [S::f32s; 2],
+    plane_error: S::f32s,
+    /// `A·N`, or infinity where the triangle cannot block.
+    volume: S::f32s,
 }
 
 impl<S: Simd> Facing<S> {
@@ -221,19 +253,20 @@ impl<S: Simd> Facing<S> {
             second: Triple::load(simd, &leaf.second_edge, at).cross(toward),
             normal: normal.scaled(sign),
             edge_error,
-            volume: [volume - plane_error, volume + plane_error],
+            plane_error,
+            volume,
         }
     }
 
     /// The triangles that surely block the ray, and those that may.
     #[inline(always)]
-    pub(super) fn test(&self, ray: Triple<S>) -> (S::mask32s, S::mask32s) {
+    fn test(&self, ray: Triple<S>) -> (S::mask32s, S::mask32s) {
         let (first, second, whole) =
             (ray.dot(self.first), ray.dot(self.second), ray.dot(self.normal));
         let inside = first.min(second).min(whole - first - second);
         (
-            inside.simd_gt(self.edge_error) & whole.simd_gt(self.volume[1]),
-            inside.simd_ge(-self.edge_error) & whole.simd_ge(self.volume[0]),
+            inside.simd_gt(self.edge_error) & whole.simd_gt(self.volume + self.plane_error),
+            inside.simd_ge(-self.edge_error) & whole.simd_ge(self.volume - self.plane_error),
         )
     }
 
@@ -245,14 +278,16 @@ impl<S: Simd> Facing<S> {
             .min(greatest(self.second, middle, half))
             .min(greatest(third, middle, half));
         (inside.simd_ge(-self.edge_error)
-            & greatest(self.normal, middle, half).simd_ge(self.volume[0]))
+            & greatest(self.normal, middle, half).simd_ge(self.volume - self.plane_error))
         .to_bitmask()
     }
 
+    /// A quicker form for many rays, which leaves more in doubt.
     #[inline(always)]
-    pub(super) fn lanes(&self) -> Lanes<S> {
-        let Self { first: a, second: b, normal: n, edge_error, volume: [least, most] } = *self;
-        Lanes([a.x, a.y, a.z, b.x, b.y, b.z, n.x, n.y, n.z, edge_error, least, most])
+    pub(super) fn padded(&self) -> Padded<S> {
+        let Self { first, second, normal, edge_error, plane_error, volume } = *self;
+        let error = edge_error + plane_error;
+        Padded { first, second, normal, error, volume: error.mul_add(2.0, volume) }
     }
 
     /// The same as [`test`](Self::test), without the doubt about floors at or below `low`, the ray's lower end.
@@ -276,24 +311,54 @@ fn greatest<S: Simd>(normal: Triple<S>, middle: Triple<S>, half: Triple<S>) -> S
     normal.dot(middle) + normal.abs().dot(half)
 }
 
-/// A [`Facing`] in memory, to take single triangles from.
-pub(super) struct Lanes<S: Simd>([S::f32s; 12]);
+/// A [`Facing`] with one error for all its tests, which is added to each as it is worked out.
+pub(super) struct Padded<S: Simd> {
+    first: Triple<S>,
+    second: Triple<S>,
+    normal: Triple<S>,
+    error: S::f32s,
+    /// `A·N` plus twice the error.
+    volume: S::f32s,
+}
+
+impl<S: Simd> Padded<S> {
+    /// The least of the four tests plus the error. It is positive if the triangle may block the ray.
+    #[inline(always)]
+    pub(super) fn depth(&self, ray: Triple<S>) -> S::f32s {
+        let (first, second) =
+            (ray.dot_plus(self.first, self.error), ray.dot_plus(self.second, self.error));
+        let whole = ray.dot_plus(self.normal, self.error * 3.0);
+        first.min(second).min(whole - self.volume.max(first + second))
+    }
+
+    /// Past this depth it surely does.
+    #[inline(always)]
+    pub(super) fn surely(&self) -> S::f32s {
+        self.error + self.error
+    }
+
+    #[inline(always)]
+    pub(super) fn lanes(&self) -> Lanes<S> {
+        let Self { first: a, second: b, normal: n, error, volume } = *self;
+        Lanes([a.x, a.y, a.z, b.x, b.y, b.z, n.x, n.y, n.z, error, volume])
+    }
+}
+
+/// A [`Padded`] in memory, to take single triangles from.
+pub(super) struct Lanes<S: Simd>([S::f32s; 11]);
 
 impl<S: Simd> Lanes<S> {
     /// One triangle in every lane, to test against a vector of rays.
     #[inline(always)]
-    pub(super) fn get(&self, simd: S, lane: usize) -> Facing<S> {
-        let lane = lane % width::<S>();
-        let triple = |first: usize| {
-            Vec3::new(self.0[first][lane], self.0[first + 1][lane], self.0[first + 2][lane])
-        };
-        let rest = triple(9);
-        Facing {
+    pub(super) fn get(&self, simd: S, lane: usize) -> Padded<S> {
+        let field = |number: usize| self.0[number][lane % width::<S>()];
+        let triple = |first: usize| Vec3::new(field(first), field(first + 1), field(first + 2));
+        Padded {
             first: Triple::splat(simd, triple(0)),
             second: Triple::splat(simd, triple(3)),
             normal: Triple::splat(simd, triple(6)),
-            edge_error: splat(simd, rest.x),
-            volume: [splat(simd, rest.y), splat(simd, rest.z)],
+            error: splat(simd, field(9)),
+            volume: splat(simd, field(10)),
         }
     }
 }

@@ -15,6 +15,7 @@ mod ray;
 mod rays;
 mod round;
 mod static_tree;
+mod tilts;
 mod tracer;
 mod walls;
 
@@ -34,6 +35,7 @@ use self::loose_tree::LooseTree;
 use self::mesh::{Leaf, MeshTree};
 use self::posed::Posed;
 use self::static_tree::StaticTree;
+use self::tilts::Tilts;
 use crate::column::{bytes, set_or_push};
 use crate::lanes::Simd;
 use crate::prefetch::prefetch;
@@ -47,7 +49,16 @@ const TOP: u32 = u32::MAX - 2;
 
 /// The items of links to a cuboid, and to a sphere or a capsule. No mesh has so many leaves.
 const CUBOID: u32 = 1 << 30;
-const ROUND: u32 = CUBOID + 1;
+const ROUND: u32 = 3 << 29;
+
+/// The rest of a round item is the entity that sees through it, so that a ray can pass its own
+/// body without a look at it. This stands for an id that is too large.
+const ANYONES: u32 = (1 << 29) - 1;
+
+#[inline(always)]
+fn round_item(entity: Id) -> Option<u32> {
+    (entity < ANYONES).then_some(ROUND | entity)
+}
 
 /// More newcomers than this become static, since each makes the loose tree slower to rebuild.
 const MOST_NEWCOMERS: usize = 64;
@@ -81,7 +92,22 @@ impl Part {
     }
 
     fn bounds(&self) -> Bounds {
-        self.form.root(0).0
+        self.root(0).0
+    }
+
+    /// Its box in a tree, given its slot.
+    fn root(&self, slot: u32) -> (Bounds, Link) {
+        let whole = Link::to_leaf(slot, 0);
+        match &self.form {
+            Form::Cuboid(cuboid) => (cuboid.bounds(), Link { item: CUBOID, ..whole }),
+            Form::Round(capsule) => {
+                let item = round_item(if self.owner == NOBODY { self.id } else { self.owner });
+                (round::bounds(capsule), Link { item: item.unwrap_or(ROUND | ANYONES), ..whole })
+            }
+            Form::Mesh(mesh) => mesh.tree.root,
+            Form::Posed(posed) => (posed.bounds(), whole),
+            Form::Vacant => (Bounds::EMPTY, whole),
+        }
     }
 }
 
@@ -195,49 +221,61 @@ impl Obstacles {
         self.place(id, obstacle, true)
     }
 
+    #[inline]
     fn place(&mut self, id: Id, obstacle: Obstacle, was_moved: bool) -> Result<(), Error> {
-        let (id, obstacle) = (check::id(id)?, obstacle.validated()?);
-        let known = self.slots.get(&id).copied();
-        let owner = obstacle.owner.unwrap_or(NOBODY);
-        let is_sphere = matches!(obstacle.shape, Shape::Sphere { .. });
-        if let Some(part) = known.map(|slot| &mut self.parts[slot as usize])
-            && part.form.is(&obstacle.shape)
-        {
-            // It may now stop a bullet that was to pass through it.
-            if (part.layers, part.owner) != (obstacle.layers, owner) {
-                self.changes.record(Change::Everywhere);
-                self.static_changes.push(part.bounds());
-            }
-            (part.layers, part.owner, part.is_sphere) = (obstacle.layers, owner, is_sphere);
-            part.was_moved = was_moved;
+        let (id, Obstacle { shape, layers, owner, .. }) = (check::id(id)?, obstacle.validated()?);
+        let (owner, is_sphere) = (owner.unwrap_or(NOBODY), matches!(shape, Shape::Sphere { .. }));
+        let Some(&slot) = self.slots.get(&id) else {
+            let slot = self.vacant.last().copied().unwrap_or(self.parts.len() as u32);
+            let (form, home) = (Form::new(shape, slot)?, Home::Static);
+            self.add(slot, Part { id, owner, layers, form, home, is_sphere, was_moved });
             return Ok(());
-        }
-        let slot = known.or(self.vacant.last().copied()).unwrap_or(self.parts.len() as u32);
-        let form = Form::new(obstacle.shape, slot)?;
-        let (bounds, link) = form.root(slot);
-
-        let home = match known.map(|slot| self.parts[slot as usize].home) {
-            None => {
-                self.vacant.pop();
-                self.slots.insert(id, slot);
-                self.newcomers += 1;
-                Home::New(self.loose_tree.add(bounds, link))
-            }
-            Some(Home::Static) => {
-                self.static_changes.push(self.parts[slot as usize].bounds());
-                self.static_tree.remove(slot);
-                Home::Moving(self.loose_tree.add(bounds, link))
-            }
-            Some(home @ (Home::New(place) | Home::Moving(place))) => {
-                self.newcomers -= usize::from(home == Home::New(place));
-                self.loose_tree.replace(place, bounds, link);
-                Home::Moving(place)
-            }
         };
-        let part = Part { id, owner, layers: obstacle.layers, form, home, is_sphere, was_moved };
+        let part = &mut self.parts[slot as usize];
+        let (has_moved, was_static) = (!part.form.is(&shape), part.home == Home::Static);
+        let blocks_others = (part.layers, part.owner) != (layers, owner);
+        let old_bounds = (was_static && (has_moved || blocks_others)).then(|| part.bounds());
+        if has_moved {
+            part.form.set(shape, slot)?;
+        }
+        (part.layers, part.owner, part.is_sphere, part.was_moved) =
+            (layers, owner, is_sphere, was_moved);
+        old_bounds.into_iter().for_each(|bounds| self.static_changes.push(bounds));
+        if !has_moved && blocks_others {
+            // It may now stop a bullet that was to pass through it.
+            self.changes.record(Change::Everywhere);
+        }
+        // A loose link names its owner.
+        if has_moved || blocks_others && !was_static {
+            let (bounds, link) = part.root(slot);
+            match part.home {
+                Home::Static => {
+                    self.static_tree.remove(slot);
+                    part.home = Home::Moving(self.loose_tree.add(bounds, link));
+                }
+                Home::New(place) if has_moved => {
+                    self.loose_tree.replace(place, bounds, link);
+                    (part.home, self.newcomers) = (Home::Moving(place), self.newcomers - 1);
+                }
+                Home::New(place) | Home::Moving(place) => {
+                    self.loose_tree.replace(place, bounds, link)
+                }
+            }
+            self.record(Change::Loose);
+        }
+        Ok(())
+    }
+
+    /// The slot is the last vacant one, or else the one past the end.
+    #[inline(never)]
+    fn add(&mut self, slot: u32, mut part: Part) {
+        let (bounds, link) = part.root(slot);
+        part.home = Home::New(self.loose_tree.add(bounds, link));
+        self.vacant.pop();
+        self.slots.insert(part.id, slot);
+        self.newcomers += 1;
         set_or_push(&mut self.parts, slot as usize, part);
         self.record(Change::Loose);
-        Ok(())
     }
 
     pub(crate) fn remove(&mut self, id: Id) {
@@ -323,7 +361,7 @@ impl Obstacles {
             }
         });
         if rebuilds {
-            let root = |slot: u32| parts[slot as usize].form.root(slot);
+            let root = |slot: u32| parts[slot as usize].root(slot);
             let slots = (0..parts.len() as u32)
                 .filter(|&slot| parts[slot as usize].home == Home::Static)
                 .map(|index| Item { bounds: root(index).0, index })
@@ -370,13 +408,25 @@ impl Obstacles {
         }
     }
 
+    /// A node's tilts, if it has any.
+    #[inline(always)]
+    fn tilts(&self, node: Link) -> Option<&Tilts> {
+        match &self.parts.get(node.owner as usize)?.form {
+            Form::Mesh(mesh) => mesh.tilts.get(node.index()),
+            _ => None,
+        }
+    }
+
     /// Starts to load the node or the leaf of triangles that a link stands for.
     #[inline(always)]
     fn prefetch(&self, link: Link) {
         if link.is_node() {
+            self.tilts(link).into_iter().for_each(prefetch::<4>);
             return prefetch::<8>(self.children(link));
         }
-        if let Form::Mesh(mesh) = &self.parts[link.owner as usize].form {
+        if link.item >= CUBOID {
+            prefetch::<2>(&self.parts[link.owner as usize]);
+        } else if let Form::Mesh(mesh) = &self.parts[link.owner as usize].form {
             prefetch::<{ Leaf::HOT_LINES }>(&mesh.tree.leaves[link.index()]);
         }
     }
@@ -415,6 +465,18 @@ impl Form {
         })
     }
 
+    /// A form is large, and a body that moves needs only a few of its bytes written.
+    #[inline(always)]
+    fn set(&mut self, shape: Shape, slot: u32) -> Result<(), Error> {
+        match (self, shape) {
+            (Self::Round(round), Shape::Capsule { a, b, radius }) => {
+                *round = Capsule { a, b, radius }
+            }
+            (form, shape) => *form = Self::new(shape, slot)?,
+        }
+        Ok(())
+    }
+
     /// Whether this was made from `shape`, so that setting it again is no move.
     fn is(&self, shape: &Shape) -> bool {
         match (self, shape) {
@@ -430,17 +492,6 @@ impl Form {
                 (round.a, round.b, round.radius) == (a, b, radius)
             }
             _ => false,
-        }
-    }
-
-    fn root(&self, slot: u32) -> (Bounds, Link) {
-        let whole = Link::to_leaf(slot, 0);
-        match self {
-            Self::Cuboid(cuboid) => (cuboid.bounds(), Link { item: CUBOID, ..whole }),
-            Self::Round(capsule) => (round::bounds(capsule), Link { item: ROUND, ..whole }),
-            Self::Mesh(mesh) => mesh.tree.root,
-            Self::Posed(posed) => (posed.bounds(), whole),
-            Self::Vacant => (Bounds::EMPTY, whole),
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use tickproof_math::{DISTANCE_SLACK, hit, triangle};
 use tickproof_spec::{Id, Layers};
 
-use super::mesh::Facing;
+use super::mesh::{Facing, Leaf, MeshTree};
 use super::posed::Pending;
 use super::{Form, Obstacles, Part};
 use crate::Backend;
@@ -218,12 +218,59 @@ impl Walker {
                 node = Some(world.children(link));
             } else {
                 let part = &world.parts[owner as usize];
-                if counts(part) && search.cross::<S, ANY>(simd, part, link, &mut self.in_mesh) {
+                if !counts(part) {
+                    continue;
+                } else if !ANY {
+                    search.cross(simd, part, link, &mut self.in_mesh);
+                } else if part.blocks(simd, link, segment.from, segment.to, &mut self.in_mesh) {
                     return true;
                 }
             }
         }
     }
+}
+
+impl Part {
+    /// Whether it blocks a segment that meets its bounds, or if it is a mesh, whether one leaf does.
+    #[inline(always)]
+    pub(super) fn blocks<S: Simd>(
+        &self,
+        simd: S,
+        link: Link,
+        from: Vec3,
+        to: Vec3,
+        in_mesh: &mut Pending,
+    ) -> bool {
+        match &self.form {
+            Form::Mesh(mesh) => {
+                blocking_triangles(simd, mesh, &mesh.tree.leaves[link.index()], from, to) != 0
+            }
+            Form::Cuboid(cuboid) => {
+                let low = splat(simd, from.z.min(to.z));
+                let filtered = cuboid.test(simd, from, Triple::splat(simd, to - from), || low);
+                filtered.decide(filtered.maybe & 1, |_| cuboid.blocks(from, to)) & 1 == 1
+            }
+            Form::Round(capsule) => capsule.blocks(from, to),
+            Form::Posed(posed) => apart!(simd, posed.blocks(simd, from, to, in_mesh)),
+            Form::Vacant => false,
+        }
+    }
+}
+
+/// A bit for each triangle of a leaf that blocks a segment.
+#[inline(always)]
+fn blocking_triangles<S: Simd>(simd: S, mesh: &MeshTree, leaf: &Leaf, from: Vec3, to: Vec3) -> u64 {
+    let mut blocking = 0;
+    for at in vectors(simd, BLOCK) {
+        if leaf.holds(at) {
+            let facing = Facing::new(simd, mesh, leaf, at, from, (to - from).abs().max_element());
+            let ray = Triple::splat(simd, to - from);
+            let filtered = facing.test_above(simd, leaf, at, ray, from.z.min(to.z));
+            let precise = |lane| triangle::blocks(mesh.corners(leaf, at + lane), from, to);
+            blocking |= filtered.decide(filtered.maybe, precise) << at;
+        }
+    }
+    blocking
 }
 
 struct Search<'a> {
@@ -257,40 +304,16 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Adds a leaf's crossings, or with `ANY` says whether it has one.
+    /// Adds a leaf's crossings.
     #[inline(always)]
-    fn cross<S: Simd, const ANY: bool>(
-        &mut self,
-        simd: S,
-        part: &Part,
-        link: Link,
-        in_mesh: &mut Pending,
-    ) -> bool {
+    fn cross<S: Simd>(&mut self, simd: S, part: &Part, link: Link, in_mesh: &mut Pending) {
         let Segment { from, to, .. } = *self.segment;
-        let longest = (to - from).abs().max_element();
         match &part.form {
             Form::Mesh(mesh) => {
                 let leaf = &mesh.tree.leaves[link.index()];
-                for at in vectors(simd, BLOCK) {
-                    if leaf.holds(at) {
-                        let facing = Facing::new(simd, mesh, leaf, at, from, longest);
-                        let ray = Triple::splat(simd, to - from);
-                        let filtered = facing.test_above(simd, leaf, at, ray, from.z.min(to.z));
-                        let precise =
-                            |lane| triangle::blocks(mesh.corners(leaf, at + lane), from, to);
-                        for lane in Bits(filtered.decide(filtered.maybe, precise)) {
-                            if ANY {
-                                return true;
-                            }
-                            self.add_triangle(mesh.corners(leaf, at + lane), part.id);
-                        }
-                    }
+                for lane in Bits(blocking_triangles(simd, mesh, leaf, from, to)) {
+                    self.add_triangle(mesh.corners(leaf, lane), part.id);
                 }
-            }
-            Form::Cuboid(cuboid) if ANY => {
-                let low = splat(simd, from.z.min(to.z));
-                let filtered = cuboid.test(simd, from, Triple::splat(simd, to - from), || low);
-                return filtered.decide(filtered.maybe & 1, |_| cuboid.blocks(from, to)) & 1 == 1;
             }
             Form::Cuboid(cuboid) => {
                 cuboid.blockers(from, to, self.window, |corners| {
@@ -298,14 +321,10 @@ impl<'a> Search<'a> {
                     self.window[1]
                 });
             }
-            Form::Round(capsule) if ANY => return capsule.blocks(from, to),
             Form::Round(capsule) => {
                 for (share, normal) in hit::capsule_crossings(capsule, from, to) {
                     self.add(share, part.id, || normal);
                 }
-            }
-            Form::Posed(posed) if ANY => {
-                return apart!(simd, posed.blocks(simd, from, to, in_mesh));
             }
             Form::Posed(posed) => apart!(simd, {
                 posed.blockers(simd, [from, to], self.window, in_mesh, |corners| {
@@ -315,7 +334,6 @@ impl<'a> Search<'a> {
             }),
             Form::Vacant => {}
         }
-        false
     }
 
     #[inline(always)]

@@ -3,8 +3,11 @@
 use glam::Vec3;
 use tickproof_spec::Id;
 
+use super::fan::FAN;
 use crate::buffer::lengthen;
 use crate::lanes::*;
+use crate::tree::Bounds;
+use std::ops::Range;
 
 #[derive(Debug, Default)]
 pub(crate) struct Rays {
@@ -15,10 +18,10 @@ pub(crate) struct Rays {
 }
 
 impl Rays {
-    /// Makes room to write `extra` more rays, and to read a whole block past them.
+    /// Makes room to write `extra` more rays, and to read a whole fan past them.
     #[inline(always)]
     pub(crate) fn reserve(&mut self, extra: usize) {
-        let needed = self.len + extra + BLOCK;
+        let needed = self.len + extra + FAN;
         if needed > self.ids.len() {
             self.grow(needed);
         }
@@ -61,6 +64,24 @@ impl Rays {
         }
         self.ids[self.len] = id;
         self.len += 1;
+    }
+
+    /// The bounds of an eye and of some ends. `counts` gives those that count among a vector of them.
+    #[inline(always)]
+    pub(super) fn bounds<S: Simd>(
+        &self,
+        simd: S,
+        eye: Vec3,
+        rays: Range<usize>,
+        counts: impl Fn(usize) -> S::mask32s,
+    ) -> Bounds {
+        let eye = Triple::splat(simd, eye);
+        let (mut min, mut max) = (eye, eye);
+        for at in vectors(simd, rays.end - rays.start) {
+            let ends = Triple::load(simd, &self.ends, rays.start + at).only_in(counts(at), eye);
+            (min, max) = (min.min(ends), max.max(ends));
+        }
+        Bounds::of_lanes(min, max)
     }
 
     #[inline(always)]

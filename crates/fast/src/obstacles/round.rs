@@ -1,17 +1,19 @@
 //! The f32 filter for spheres and capsules.
 
-use glam::Vec3;
+use glam::Vec3A;
 use tickproof_math::capsule::Capsule;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
 use crate::lanes::*;
 use crate::tree::Bounds;
 
+#[inline]
 pub(super) fn bounds(capsule: &Capsule) -> Bounds {
+    let (a, b) = (Vec3A::from(capsule.a), Vec3A::from(capsule.b));
     // The precise test is itself rounded, and most of all where a path grazes the surface.
-    let size = capsule.radius + (capsule.b - capsule.a).abs().element_sum();
-    let reach = Vec3::splat(capsule.radius + 16.0 * ROUNDING * size);
-    Bounds::around(capsule.a, reach).union(Bounds::around(capsule.b, reach))
+    let size = capsule.radius + (b - a).abs().element_sum();
+    let reach = Vec3A::splat(capsule.radius + 16.0 * ROUNDING * size);
+    Bounds::around(a, reach).union(Bounds::around(b, reach))
 }
 
 /// Which rays from an eye are blocked by the capsule in their lane, whose axis is given less the eye.

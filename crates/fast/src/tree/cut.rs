@@ -31,6 +31,12 @@ impl<const N: usize> Cut<N> {
         }
     }
 
+    /// Readers load whole vectors, so the lanes after the last box must be empty.
+    #[inline(always)]
+    pub(crate) fn seal<S: Simd>(&mut self, simd: S) {
+        Triple::splat(simd, Vec3::NEG_INFINITY).put(&mut self.boxes.half, self.len);
+    }
+
     /// Adds a box as another cut stored it.
     #[inline(always)]
     pub(crate) fn push(&mut self, middle: Vec3, half: Vec3, link: Link) {
@@ -43,7 +49,7 @@ impl<const N: usize> Cut<N> {
     }
 
     #[inline(always)]
-    fn append<S: Simd, const M: usize>(
+    pub(crate) fn append<S: Simd, const M: usize>(
         &mut self,
         simd: S,
         from: &Boxes<M>,
@@ -95,7 +101,8 @@ impl<const N: usize> Cutter<N> {
                 }
             }
             let fullest = queue.len.max(cut.len + queue.len - opened);
-            if opened == queue.len || fullest + 2 * BLOCK > N {
+            // So many nodes would never all be opened, and are better all left than most.
+            if opened == queue.len || fullest + 2 * BLOCK > N || queue.len - opened > N / 4 {
                 break;
             }
             node = children(queue.boxes.link(opened));
@@ -109,8 +116,6 @@ impl<const N: usize> Cutter<N> {
             let rest = first_lanes(simd, queue.len - opened - at);
             cut.append(simd, &queue.boxes, opened + at, rest);
         }
-        // Readers load whole vectors, so the lanes after the last box must be empty.
-        let empty = Triple::splat(simd, Vec3::NEG_INFINITY);
-        empty.put(&mut cut.boxes.half, cut.len);
+        cut.seal(simd);
     }
 }

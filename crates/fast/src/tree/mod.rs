@@ -33,7 +33,8 @@ impl Bounds {
 
     /// All within `reach` of a point, with room for the rounding of that sum.
     #[inline(always)]
-    pub(crate) fn around(point: Vec3, reach: Vec3) -> Self {
+    pub(crate) fn around(point: impl Into<Vec3A>, reach: impl Into<Vec3A>) -> Self {
+        let (point, reach) = (point.into(), reach.into());
         let reach = reach + (reach + point.abs()) * (4.0 * ROUNDING);
         Self::new(point - reach, point + reach)
     }
@@ -41,6 +42,12 @@ impl Bounds {
     #[inline(always)]
     pub(crate) fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self::new(point, point)))
+    }
+
+    /// From the least and the greatest corners of a box in each lane.
+    #[inline(always)]
+    pub(crate) fn of_lanes<S: Simd>(least: Triple<S>, greatest: Triple<S>) -> Self {
+        Self { min: least.reduce_min(), max: greatest.reduce_max() }
     }
 
     #[inline(always)]
@@ -82,8 +89,12 @@ impl Bounds {
         least: Triple<S>,
         greatest: Triple<S>,
     ) -> S::mask32s {
-        Triple::splat(simd, self.min.into()).all_le(greatest)
-            & least.all_le(Triple::splat(simd, self.max.into()))
+        // A difference keeps its sign however it is rounded, and signs are quicker to join than masks.
+        let (ahead, behind) = (
+            greatest - Triple::splat(simd, self.min.into()),
+            Triple::splat(simd, self.max.into()) - least,
+        );
+        (ahead.signs() | behind.signs()).simd_ge(0)
     }
 
     #[inline(always)]

@@ -11,12 +11,9 @@ use crate::detection::seen;
 use crate::lanes::*;
 use crate::obstacles::Outcome;
 
-/// Each ray's share of a fan of so many, in sixteenths.
-const SIXTEENTHS: [u32; 17] = [0, 16, 8, 5, 4, 3, 3, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1];
-
 #[derive(Debug, Default)]
 pub(super) struct Tallies {
-    /// Each ray's share of its fan's tests.
+    /// Each ray's share of its fan's tests, in sixteenths.
     shares: Buffer<u32>,
     /// The rank of the observer, and the target's id, for each clear ray.
     clear: [Buffer<u32>; 2],
@@ -55,12 +52,11 @@ impl Tallies {
             });
         let (bundles, mut clear) = (&sieve.bundles[..], 0);
         for fan in fans {
-            let share = fan.tests.saturating_mul(SIXTEENTHS[(fan.count as usize).min(BLOCK)]);
+            let share = S::u32s::splat(simd, fan.tests.min(1 << 12) * 16 / fan.count);
             let id = S::u32s::splat(simd, bundles[fan.bundle as usize].viewer.id);
-            for at in vectors(simd, BLOCK) {
-                let keep = u64::from(fan.clear) >> at & low_bits(width::<S>());
-                let (at, keep) = (fan.first as usize + at, S::mask32s::from_bitmask(simd, keep));
-                put(S::u32s::splat(simd, share.min(u16::MAX.into())), shares, at);
+            for at in vectors(simd, fan.count as usize) {
+                let (at, keep) = (fan.first as usize + at, fan.clear_lanes(simd, at));
+                put(share, shares, at);
                 put(words(simd, casters, at).compress(keep), ranks, clear);
                 put(id, ids, clear);
                 clear += count::<S>(keep);

@@ -5,10 +5,10 @@ use std::ops::Range;
 use glam::Vec3A;
 use tickproof_spec::Layers;
 
-use super::{Bundle, FANS, Job, SCATTERED, Surroundings, Tracer};
+use super::{Bundle, Job, SCATTERED, Surroundings, Tracer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
-use crate::obstacles::fan::Span;
+use crate::obstacles::fan::FAN;
 use crate::obstacles::walls::{Brief, MOST_GROUPS, Near, Plan, Plans, rays_together};
 use crate::tree::{Bounds, MOST_BOXES};
 
@@ -42,13 +42,13 @@ pub(super) struct ByPlan {
 
 /// A bundle, and the plan that serves it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Visit {
-    pub(super) bounds: Bounds,
-    pub(super) eye: Vec3A,
+struct Visit {
+    bounds: Bounds,
+    eye: Vec3A,
     plan: Plan,
     error: f32,
     is_cold: bool,
-    pub(super) bundle: u32,
+    bundle: u32,
     /// Where its outcomes start and end.
     fans: [u32; 2],
     /// Where its pairs of groups start and end in `groups`.
@@ -57,7 +57,7 @@ pub(super) struct Visit {
 
 impl Visit {
     #[inline(always)]
-    pub(super) fn fans(&self) -> Range<u32> {
+    fn fans(&self) -> Range<u32> {
         self.fans[0]..self.fans[1]
     }
 
@@ -83,11 +83,6 @@ impl ByPlan {
 
     pub(super) fn bytes(&self) -> usize {
         self.plans.bytes() + self.groups.bytes() + self.boxes.bytes()
-    }
-
-    #[inline(always)]
-    pub(super) fn visits(&self) -> &[Visit] {
-        &self.visits[..self.len]
     }
 
     #[inline(always)]
@@ -126,10 +121,6 @@ impl Tracer {
             apart!(test_walls: simd, self.test_walls(simd, job));
             if self.by_plan.boxes.len > 0 {
                 apart!(other_boxes: simd, self.test_other_boxes(simd, job));
-            }
-            if let Some(mut loose) = self.loose.take_if(|_| job.world.obstacles.has_loose) {
-                apart!(moving_obstacles: simd, self.test_loose(simd, job, &mut loose));
-                self.loose = Some(loose);
             }
         }
     }
@@ -224,7 +215,7 @@ impl Tracer {
     }
 
     #[inline(always)]
-    fn test_walls<S: Simd>(&mut self, simd: S, Job { rays, bundles, .. }: Job) {
+    fn test_walls<S: Simd>(&mut self, simd: S, Job { rays, .. }: Job) {
         let ByPlan { plans, visits, len, groups, near, .. } = &mut self.by_plan;
         let (view, visits, pairs) = (plans.reader(), &visits[..*len], groups.as_chunks().0);
         let outcomes = &mut self.outcomes.data[..];
@@ -240,63 +231,41 @@ impl Tracer {
                 }
             }
             let Some(visit) = visits.get(step.wrapping_sub(1)) else { continue };
-            let (near, mut fan) = (&near[(step - 1) % 2], visit.fans[0]);
-            let Bundle { first, end, .. } = bundles[visit.bundle as usize];
-            let (mut first, end) = (first as usize, end as usize);
-            while first < end {
-                let count = (end - first).min(rays_together::<S>());
-                let Filtered { mut sure, mut maybe } = near.test(simd, rays, first, count);
-                for outcome in &mut outcomes[fan as usize..][..count.div_ceil(BLOCK)] {
-                    (outcome.clear, outcome.tests) = (outcome.clear & !sure as u32, 1);
-                    if outcome.clear & maybe as u32 != 0 {
-                        self.unplanned.push(fan);
-                    }
-                    (sure, maybe, fan) = (sure >> BLOCK, maybe >> BLOCK, fan + 1);
+            let near = &near[(step - 1) % 2];
+            for fan in visit.fans() {
+                let outcome = &mut outcomes[fan as usize];
+                let (first, count, mut maybe) = (outcome.first as usize, outcome.count as usize, 0);
+                for at in
+                    (0..FAN).step_by(rays_together::<S>()).take_while(|&at| at == 0 || at < count)
+                {
+                    let filtered = near.test(simd, rays, first + at, count - at);
+                    (outcome.clear, maybe) =
+                        (outcome.clear & !(filtered.sure << at), maybe | filtered.maybe << at);
                 }
-                first += count;
+                outcome.tests = 1;
+                if outcome.clear & maybe != 0 {
+                    self.unplanned.push(fan);
+                }
             }
         }
     }
 
-    /// Gathers the boxes near the visits in the cut, and pairs each with its visit's fans.
+    /// Traces each visit's fans among the boxes that are near it.
     #[inline(always)]
     fn test_other_boxes<S: Simd>(&mut self, simd: S, job: Job) {
         let boxes = std::mem::take(&mut self.by_plan.boxes);
-        (self.cut.len, self.len, self.pairs.len) = (0, 0, 0);
         for of_one in boxes.chunk_by(|a, b| a >> VISIT_SHIFT == b >> VISIT_SHIFT) {
             let visit = self.by_plan.visits[(of_one[0] >> VISIT_SHIFT) as usize % BUNDLES];
-            if self.cut.len + of_one.len() > MOST_BOXES {
-                self.finish_pairs(simd, job);
-                self.cut.len = 0;
-            }
-            let (first, plan) = (self.cut.len, self.by_plan.plans.reader()(visit.plan));
+            let plan = self.by_plan.plans.reader()(visit.plan);
+            self.cut.len = 0;
             of_one.iter().for_each(|place| plan.add_box(place % (1 << VISIT_SHIFT), &mut self.cut));
-            let span = Span::new(visit.eye, visit.bounds);
-            for outcome in visit.fans() {
-                if self.outcomes[outcome as usize].clear == 0 {
-                    continue;
-                } else if self.len == FANS {
-                    self.finish_pairs(simd, job);
+            self.cut.seal(simd);
+            for home in visit.fans() {
+                if self.outcomes[home as usize].clear != 0 {
+                    self.trace_in_cut(simd, job, &[(home, visit.bounds)]);
                 }
-                let (fan, room) = (self.len, self.pairs.room(of_one.len()));
-                for at in vectors(simd, of_one.len()) {
-                    put((lane_numbers(simd) + (first + at) as u32) * 256 + fan as u32, room, at);
-                }
-                self.pairs.len += of_one.len();
-                self.add_fan(simd, job, outcome);
-                self.fans[fan % FANS].set_span(span);
             }
         }
-        self.finish_pairs(simd, job);
         self.by_plan.boxes = boxes;
-    }
-
-    #[inline(always)]
-    fn finish_pairs<S: Simd>(&mut self, simd: S, job: Job) {
-        if self.len > 0 {
-            self.test_pairs(simd, job);
-            self.finish_fans(simd, job);
-        }
-        self.pairs.len = 0;
     }
 }

@@ -1,98 +1,227 @@
-//! Takes rays down the obstacles' trees, for all that no cut has decided.
+//! Takes fans down the obstacles' trees.
+//!
+//! ```text
+//! cut the tree down to the bounds of a batch of neighbours, or else of each fan
+//! for each fan:
+//!     queue the cut's boxes that its rays meet, those that many meet first
+//!     for each box in the queue, with those of its rays that are still clear:
+//!         test it if it is a leaf, and queue the children that they meet if it is a node
+//! ```
+//!
+//! Nearly all of a fan's rays are to be held against a cut's boxes, so there the lanes are rays.
+//! Only a few meet each node, so there the lanes are its children.
 
-use super::{FANS, Job, Tracer};
+use super::{Job, Outcome, SCATTERED, Tracer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
-use crate::obstacles::fan::{Fan, Span};
-use crate::obstacles::{Obstacles, Rays};
-use crate::tree::{Link, Node};
+use crate::obstacles::fan::Fan;
+use crate::obstacles::posed::Pending;
+use crate::obstacles::{Obstacles, Viewer};
+use crate::tree::{Bounds, Cut, Link, MOST_BOXES, Relative, meets};
 
-/// How many tasks are taken off the stack together, so that they overlap in the CPU.
-const TOGETHER: usize = 32;
+/// How many fans may share a cut.
+const NEIGHBOURS: usize = 32;
 
-/// Some of a fan's rays, which meet a link's box: the link's two words, the fan, and a mask.
-/// It is an array so that vectors can write it.
-pub(super) type Task = [u32; 4];
+/// A fan with fewer rays than this is no quicker than its rays are as strays.
+pub(super) const FEWEST_RAYS: u32 = 3;
 
-impl Tracer {
-    #[inline(always)]
-    pub(super) fn start_at_root(&mut self, fan: usize) {
-        let Link { item, owner } = Obstacles::ROOT;
-        self.tasks.push([item, owner, fan as u32, self.fans[fan].clear]);
+/// A fan with this many rays repays a cut of its own, unless that has too many boxes. For every
+/// such loss, [`PATIENCE`] fans go without one.
+const RAYS_PER_CUT: u32 = 8;
+const BOXES_PER_CUT: usize = 48;
+const PATIENCE: usize = 8;
+
+const ROOM: usize = MOST_BOXES + BLOCK;
+
+/// An outcome's number, and the bounds of its eye and its clear rays.
+pub(super) type Measured = (u32, Bounds);
+
+/// Room to take one fan down a tree in.
+#[derive(Debug)]
+#[repr(C, align(64))]
+pub(super) struct Descent {
+    /// The middles of the cut's boxes, less the eye.
+    middles: [[f32; ROOM]; 3],
+    /// The numbers of those within the fan's bounds, and the rays that meet each.
+    near: [u32; ROOM],
+    met: [u64; MOST_BOXES],
+    fan: Fan,
+    /// Links, and the rays that meet their boxes. It has room before its start for a cut's.
+    queue: Buffer<(Link, u64)>,
+    in_mesh: Pending,
+    /// How many more scattered fans go without a cut.
+    wait: usize,
+}
+
+impl Descent {
+    pub(super) fn new() -> Self {
+        Self {
+            middles: [[0.0; _]; 3],
+            near: [0; _],
+            met: [0; _],
+            fan: Fan::EMPTY,
+            queue: Buffer::with_room(16 * MOST_BOXES),
+            in_mesh: Buffer::with_room(256),
+            wait: 0,
+        }
     }
 
-    /// Depth first, so that a ray blocked early is spared the rest of its way.
-    #[inline(always)]
-    pub(super) fn run_tasks<S: Simd>(&mut self, simd: S, world: &Obstacles, rays: &Rays) {
-        let parts = &world.parts[..];
-        while self.tasks.len > 0 {
-            let taken = self.tasks.len.saturating_sub(TOGETHER)..self.tasks.len;
-            let mut batch = [Task::default(); TOGETHER];
-            let mut count = 0;
-            for &[item, owner, number, asked] in &self.tasks[taken.clone()] {
-                let fan = &self.fans[number as usize % FANS];
-                world.prefetch(Link { item, owner });
-                let heeded = parts.get(owner as usize).map_or(u32::MAX, |part| fan.heeds(part));
-                let asked = asked & fan.clear & heeded;
-                batch[count % TOGETHER] = [item, owner, number, asked];
-                count += usize::from(asked != 0);
-            }
-            self.tasks.len = taken.start;
+    pub(super) fn bytes(&self) -> usize {
+        self.queue.bytes()
+    }
 
-            for &[item, owner, number, asked] in &batch[..count] {
-                let (link, fan) = (Link { item, owner }, &mut self.fans[number as usize % FANS]);
-                fan.tests += 1;
-                if link.is_node() {
-                    open(simd, world.children(link), (fan, number), asked, &mut self.tasks);
-                } else {
-                    let part = &parts[owner as usize];
-                    fan.clear &= !fan.blocked(simd, part, link, rays, asked, &mut self.in_mesh);
-                }
+    /// Finds the boxes within some bounds, and counts them.
+    #[inline(always)]
+    fn find_near<S: Simd>(&mut self, simd: S, cut: &Cut, viewer: &Viewer, bounds: Bounds) -> usize {
+        let (eye, mut numbers, mut len) = (Triple::splat(simd, viewer.eye), lane_numbers(simd), 0);
+        for at in vectors(simd, cut.len.min(MOST_BOXES)) {
+            let (middle, half) = cut.boxes.vector(simd, at);
+            (middle - eye).put(&mut self.middles, at);
+            let overlaps = bounds.overlaps_boxes(simd, middle, half);
+            put(numbers.compress(overlaps), &mut self.near, len % MOST_BOXES);
+            (len, numbers) = (len + count::<S>(overlaps), numbers + width::<S>() as u32);
+        }
+        len.min(MOST_BOXES)
+    }
+
+    /// Finds the rays that meet each of so many near boxes.
+    #[inline(always)]
+    fn meet<S: Simd>(&mut self, simd: S, cut: &Cut, near: usize) {
+        let whole = [splat(simd, 0.0), splat(simd, 1.0)];
+        for at in self.fan.vectors(simd) {
+            let inverse = self.fan.inverses(simd, at);
+            let (size, earlier) = (inverse.abs(), low_bits(at));
+            for (&number, met) in self.near[..near].iter().zip(&mut self.met) {
+                let number = number as usize % MOST_BOXES;
+                let middle = Triple::broadcast(simd, &self.middles, number);
+                let half = Triple::broadcast(simd, &cut.boxes.half, number);
+                let span = Relative { middle, half }.span(inverse, size, whole);
+                *met = *met & earlier | meets::<S>(span).to_bitmask() << at;
             }
         }
     }
 
-    /// Holds the cuts and the wall lists to a search from the root.
+    /// Queues the boxes that clear rays meet, and gives where the queue starts. Those that many meet
+    /// are mostly close, and go first so that fewer rays are left for the rest.
     #[inline(always)]
-    pub(super) fn audit<S: Simd>(&mut self, simd: S, job: Job) {
-        for home in 0..self.outcomes.len {
-            let found = self.outcomes[home];
-            self.outcomes.data[home].clear = low_bits(found.count as usize) as u32;
-            let bounds = job.bundles[found.bundle as usize].bounds(simd, job.rays);
-            self.add_fan(simd, job, home as u32);
-            self.fans[0].set_span(Span::new(self.fans[0].viewer.eye.into(), bounds));
-            self.start_at_root(0);
-            self.finish_fans(simd, job);
-            let truth = std::mem::replace(&mut self.outcomes.data[home], found);
-            assert_eq!(found.clear, truth.clear, "an f32 filter was sure, and wrong");
+    fn queue_met(&mut self, cut: &Cut, near: usize) -> usize {
+        let queue: &mut [_; 2 * MOST_BOXES] =
+            self.queue.data.first_chunk_mut().expect("it has room");
+        let (clear, mut before, mut end) = (self.fan.clear, MOST_BOXES - 1, MOST_BOXES);
+        let many = clear.count_ones() / 3;
+        for (&number, met) in self.near[..near].iter().zip(&self.met) {
+            let (link, rays) = (cut.boxes.link(number as usize % MOST_BOXES), met & clear);
+            let goes_first = rays.count_ones() > many;
+            queue[std::hint::select_unpredictable(goes_first, before, end) % (2 * MOST_BOXES)] =
+                (link, rays);
+            before = before.wrapping_sub(goes_first.into());
+            end += usize::from(rays != 0) - usize::from(goes_first);
         }
+        self.queue.len = end;
+        before.wrapping_add(1)
+    }
+
+    /// Works through the queue from `next` on.
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, job: Job, mut next: usize, outcome: &mut Outcome) {
+        let (Self { fan, queue, in_mesh, .. }, world) = (self, job.world.obstacles);
+        while let Some(&(link, met)) = queue.get(next) {
+            let asked = met & fan.clear;
+            next += 1;
+            if asked == 0 {
+                continue;
+            }
+            outcome.tests += 1;
+            if !link.is_node() {
+                fan.clear &= !fan.blocked(simd, world, link, job.rays, asked, in_mesh);
+                continue;
+            }
+            let (node, asked) =
+                (world.children(link), asked & fan.heeds(simd, world, link.owner, job.rays));
+            let (met, lanes) = fan.meet_children(simd, node, world.tilts(link), asked);
+            for (entry, lane) in queue.room(BLOCK).iter_mut().zip(Bits(lanes)) {
+                let lane = lane % BLOCK;
+                *entry = (node.link(lane), u64::from(met[0][lane]) | u64::from(met[1][lane]) << 32);
+                world.prefetch(entry.0);
+            }
+            queue.len += lanes.count_ones() as usize;
+        }
+        outcome.clear = fan.clear;
     }
 }
 
-/// Adds a task for each of a node's children that some of the `asked` rays meet.
-#[inline(always)]
-fn open<S: Simd>(
-    simd: S,
-    node: &Node,
-    (fan, number): (&Fan, u32),
-    asked: u32,
-    tasks: &mut Buffer<Task>,
-) {
-    let eye = Triple::splat(simd, fan.viewer.eye);
-    for at in vectors(simd, BLOCK) {
-        let met = fan.meet_boxes(simd, node.relative_to(simd, at, eye), asked);
-        let keep = met.simd_ne(0);
-        let (item, owner) = (
-            words(simd, &node.item, at).compress(keep),
-            words(simd, &node.owner, at).compress(keep),
-        );
-        let fields = [item, owner, S::u32s::splat(simd, number), met.compress(keep)];
-        let (first, second) = (fields[0].interleave(fields[2]), fields[1].interleave(fields[3]));
-        let (low, high) = (first.0.interleave(second.0), first.1.interleave(second.1));
-        let room = tasks.room(0).as_flattened_mut();
-        for (part, four) in [low.0, low.1, high.0, high.1].into_iter().enumerate() {
-            put(four, room, part * width::<S>());
+impl Tracer {
+    /// Traces the clear rays of some outcomes among the obstacles under a root. It may leave some
+    /// strays waiting.
+    #[inline(always)]
+    pub(super) fn trace_in_tree<S: Simd>(&mut self, simd: S, job: Job, root: Link, homes: &[u32]) {
+        let (mut batch, mut len) = ([(0, Bounds::EMPTY); NEIGHBOURS], 0);
+        for (&home, left) in homes.iter().zip((0..homes.len()).rev()) {
+            let outcome = &self.outcomes[home as usize];
+            if outcome.clear.count_ones() < FEWEST_RAYS {
+                self.strays.add(home, outcome.clear);
+            } else {
+                (batch[len], len) = ((home, outcome.bounds(simd, job)), len + 1);
+            }
+            if len == NEIGHBOURS || len > 0 && left == 0 {
+                self.trace_batch(simd, job, root, &batch[..std::mem::take(&mut len)]);
+            }
         }
-        tasks.len += count::<S>(keep);
+    }
+
+    #[inline(never)]
+    fn trace_batch<S: Simd>(&mut self, simd: S, job: Job, root: Link, batch: &[Measured]) {
+        let world = job.world.obstacles;
+        let all = batch.iter().fold(Bounds::EMPTY, |all, &(_, bounds)| all.union(bounds));
+        let covered: f32 = batch.iter().map(|(_, bounds)| bounds.area()).sum();
+        // Targets come in no order, so they share a cut only in a level that is small for their rays.
+        let are_targets = job.bundles[0].viewer.looks_back;
+        if covered >= all.area() * if are_targets { 1.0 } else { SCATTERED } {
+            self.make_cut(simd, world, root, all);
+            if !(are_targets && self.cut.has_nodes) {
+                return self.trace_in_cut(simd, job, batch);
+            }
+        }
+        for fan @ &(home, bounds) in batch {
+            if self.outcomes[home as usize].clear.count_ones() >= RAYS_PER_CUT
+                && self.descent.wait == 0
+            {
+                self.make_cut(simd, world, root, bounds);
+                self.descent.wait = self.cut.len / BOXES_PER_CUT * PATIENCE;
+            } else {
+                let (middle, half) = bounds.centred();
+                (self.cut.len, self.descent.wait) = (0, self.descent.wait.saturating_sub(1));
+                self.cut.push(middle, half, root);
+                self.cut.seal(simd);
+            }
+            self.trace_in_cut(simd, job, std::slice::from_ref(fan));
+        }
+    }
+
+    #[inline(never)]
+    fn make_cut<S: Simd>(&mut self, simd: S, world: &Obstacles, root: Link, bounds: Bounds) {
+        apart!(cut_trees: simd, world.cut(simd, &mut self.cutter, root, bounds, &mut self.cut));
+    }
+
+    /// Traces some outcomes' clear rays among the boxes of the cut.
+    #[inline(never)]
+    pub(super) fn trace_in_cut<S: Simd>(&mut self, simd: S, job: Job, batch: &[Measured]) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let Self { descent, cut, outcomes, .. } = self;
+                for &(home, bounds) in batch {
+                    let outcome = &mut outcomes.data[home as usize];
+                    let viewer = &job.bundles[outcome.bundle as usize].viewer;
+                    let near = descent.find_near(simd, cut, viewer, bounds);
+                    if near > 0 {
+                        descent.fan.fill(simd, viewer, job.rays, outcome, bounds);
+                        descent.meet(simd, cut, near);
+                        let first = descent.queue_met(cut, near);
+                        descent.run(simd, job, first, outcome);
+                    }
+                }
+            },
+        );
     }
 }

@@ -1,34 +1,37 @@
-//! Traces the bundles that had a plan among the obstacles that move, which no plan holds.
+//! Traces the rays that are still clear among the obstacles that move.
 //!
 //! ```text
-//! cut the loose tree once for the batch, and find the bounds of each run of sixteen boxes
-//! for each bundle: pack the boxes within its bounds into full vectors
-//!     for each ray that is still clear: find those that it meets, less its own entity's
-//! test the spheres and capsules among those, a ray and a body in each lane
+//! cut the loose tree for a batch of neighbours, or for each fan if they are scattered
+//! for each fan:
+//!     pack the spheres and capsules within its bounds into full vectors
+//!     for each ray: note those whose box its line crosses as seen from above, less its entities' own
+//!     trace it among the cut's other boxes as in any tree
+//! test the pairs that were noted, a ray and a body in each lane
 //! ```
 //!
-//! In a crowd with bodies each ray meets one or two of the dozens that are near. So the lanes are
-//! boxes and then pairs, where a fan of rays would leave most of them idle.
+//! In a crowd with bodies each ray comes near one or two of the dozens that are about. So the lanes
+//! are boxes and then pairs, where a fan of rays would leave most of them idle.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use tickproof_spec::Id;
 
-use super::by_plan::Visit;
-use super::{FANS, Job, Tracer};
+use super::descent::{FEWEST_RAYS, Measured};
+use super::{Job, Outcome, SCATTERED, Tracer};
+use crate::buffer::Buffer;
 use crate::lanes::*;
-use crate::obstacles::fan::{Fan, Span};
-use crate::obstacles::{Form, NOBODY, Obstacles, Rays, round};
-use crate::tree::{Bounds, Boxes, Cut, Cutter, Link};
+use crate::obstacles::fan::FAN;
+use crate::obstacles::{ANYONES, Form, Obstacles, ROUND, round, round_item};
+use crate::tree::{Bounds, Cut, Cutter, MOST_BOXES};
 
-/// The room for boxes: sixty-four runs, which is the bits of a word, and for one bundle as many
+/// The room for boxes: sixty-four runs, which is the bits of a word, and for one fan as many
 /// as it is tested against at a time.
 const BOXES: usize = 64 * BLOCK;
-const PACKED: usize = 128;
+const PACKED: usize = 64;
 
-/// Up to this many boxes are taken one by one, with the rays in the lanes.
-const FEW_BOXES: usize = 4;
+/// How many fans may share a cut.
+const NEIGHBOURS: usize = 64;
 
-/// The most grazes that wait for their test.
+/// So many pairs are noted before they are tested.
 const GRAZES: usize = 256;
 
 /// Room to trace among loose obstacles in.
@@ -36,64 +39,74 @@ const GRAZES: usize = 256;
 pub(super) struct Loose {
     cutter: Cutter<BOXES>,
     cut: Cut<BOXES>,
-    /// An entity that sees through each box of the cut, or else [`NOBODY`].
-    whose: [Id; BOXES],
-    /// The least and the greatest corners of each run.
+    /// The least and the greatest corners of each run of sixteen boxes.
     runs: [[[f32; BOXES / BLOCK]; 3]; 2],
-    /// The boxes near one bundle. An item is a box's number in the cut, and an owner is `whose`.
-    packed: Boxes<{ PACKED + BLOCK }>,
-    grazes: Grazes,
+    packed: Packed,
+    /// The ray of each pair, as its outcome × 64 + its lane, and the obstacle's slot.
+    grazes: [Buffer<u32>; 2],
 }
 
-/// Pairs of a ray and a sphere or a capsule whose box it meets.
+/// The boxes of the spheres and capsules near one fan, as seen from above and from its eye.
 #[derive(Debug)]
 #[repr(align(64))]
-struct Grazes {
-    /// The ends of the axis less the eye, and the ray.
-    starts: [[f32; GRAZES]; 3],
-    ends: [[f32; GRAZES]; 3],
-    rays: [[f32; GRAZES]; 3],
-    radii: [f32; GRAZES],
-    /// The fan × 16 + the ray, and the obstacle's slot.
-    pairs: [[u32; 2]; GRAZES],
-    len: usize,
+struct Packed {
+    middle: [[f32; PACKED + BLOCK]; 2],
+    half: [[f32; PACKED + BLOCK]; 2],
+    items: [u32; PACKED + BLOCK],
+    slots: [u32; PACKED + BLOCK],
 }
 
 impl Loose {
     pub(super) fn new() -> Box<Self> {
-        let points = [[0.0; GRAZES]; 3];
-        let (radii, pairs) = ([0.0; _], [[0; 2]; _]);
+        let (middle, half) = ([[0.0; _]; 2], [[0.0; _]; 2]);
         Box::new(Self {
             cutter: Cutter::default(),
             cut: Cut::default(),
-            whose: [NOBODY; _],
             runs: [[[0.0; _]; 3]; 2],
-            packed: Boxes::EMPTY,
-            grazes: Grazes { starts: points, ends: points, rays: points, radii, pairs, len: 0 },
+            packed: Packed { middle, half, items: [0; _], slots: [0; _] },
+            grazes: [(); 2].map(|()| Buffer::with_room(GRAZES + FAN * (PACKED + BLOCK))),
         })
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + 2 * self.grazes[0].bytes()
+    }
+
+    /// Cuts the tree, and copies the boxes that are not round to `others`. It fails if there are
+    /// too many of either.
     #[inline(always)]
-    fn make_cut<S: Simd>(&mut self, simd: S, world: &Obstacles, bounds: Bounds) {
+    fn make_cut<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &Obstacles,
+        bounds: Bounds,
+        others: &mut Cut,
+    ) -> bool {
         world.cut(simd, &mut self.cutter, Obstacles::LOOSE_ROOT, bounds, &mut self.cut);
         let (boxes, len) = (&self.cut.boxes, self.cut.len);
-        for (whose, &owner) in self.whose[..len].iter_mut().zip(&boxes.owner) {
-            let part = world.parts.get(owner as usize);
-            *whose = part.map_or(NOBODY, |it| if it.owner == NOBODY { it.id } else { it.owner });
-        }
+        others.len = 0;
         for run in 0..len.div_ceil(BLOCK) {
             let mut least = Triple::splat(simd, Vec3::INFINITY);
             let mut greatest = -least;
             for at in vectors(simd, BLOCK.min(len - run * BLOCK)).map(|at| run * BLOCK + at) {
                 let (middle, half) = boxes.vector(simd, at);
                 (least, greatest) = (least.min(middle - half), greatest.max(middle + half));
+                let is_other =
+                    !is_round::<S>(words(simd, &boxes.item, at)) & first_lanes(simd, len - at);
+                if is_other.any_true() {
+                    if others.len + BLOCK > MOST_BOXES {
+                        return false;
+                    }
+                    others.append(simd, boxes, at, is_other);
+                }
             }
-            for (corner, found) in
-                self.runs.iter_mut().zip([least.reduce_min(), greatest.reduce_max()])
-            {
+            let found = Bounds::of_lanes(least, greatest);
+            for (corner, found) in self.runs.iter_mut().zip([found.min, found.max]) {
                 (0..3).for_each(|axis| corner[axis][run] = found[axis]);
             }
         }
+        others.seal(simd);
+        !self.cut.has_nodes
     }
 
     /// A bit for each run that may be within some bounds.
@@ -108,162 +121,208 @@ impl Loose {
         within & low_bits(runs)
     }
 
-    /// Packs the boxes within some bounds from as many `runs` as fit, which it takes, and counts them.
+    /// Packs the round boxes within some bounds from as many `runs` as fit, which it takes, and
+    /// counts them. The viewer's own is left out.
     #[inline(always)]
-    fn pack<S: Simd>(&mut self, simd: S, runs: &mut Bits, bounds: Bounds, viewer: Id) -> usize {
-        let (packed, mut len) = (&mut self.packed, 0);
+    fn pack<S: Simd>(
+        &mut self,
+        simd: S,
+        runs: &mut Bits,
+        bounds: Bounds,
+        (id, eye): (Id, Vec3),
+    ) -> usize {
+        let (boxes, packed, mut len) = (&self.cut.boxes, &mut self.packed, 0);
+        let longest = (bounds.max - bounds.min).max_element();
+        let (own, padding) = (own_item(id), 16.0 * ROUNDING * longest);
         while len + BLOCK <= PACKED
             && let Some(run) = runs.next()
         {
             for at in vectors(simd, BLOCK).map(|at| run % (BOXES / BLOCK) * BLOCK + at) {
-                let ((middle, half), whose) =
-                    (self.cut.boxes.vector(simd, at), words(simd, &self.whose, at));
+                let ((middle, half), items) =
+                    (boxes.vector(simd, at), words(simd, &boxes.item, at));
                 let keep = bounds.overlaps_boxes(simd, middle, half)
-                    & whose.simd_ne(viewer)
+                    & is_round::<S>(items)
+                    & items.simd_ne(own)
                     & first_lanes(simd, self.cut.len.saturating_sub(at));
-                middle.compress(keep).put(&mut packed.middle, len);
-                half.compress(keep).put(&mut packed.half, len);
-                put((lane_numbers(simd) + at as u32).compress(keep), &mut packed.item, len);
-                put(whose.compress(keep), &mut packed.owner, len);
+                let at_end = len % PACKED;
+                put((middle.x - eye.x).compress(keep), &mut packed.middle[0], at_end);
+                put((middle.y - eye.y).compress(keep), &mut packed.middle[1], at_end);
+                put((half.x + padding).compress(keep), &mut packed.half[0], at_end);
+                put((half.y + padding).compress(keep), &mut packed.half[1], at_end);
+                put(items.compress(keep), &mut packed.items, at_end);
+                put(words(simd, &boxes.owner, at).compress(keep), &mut packed.slots, at_end);
                 len += count::<S>(keep);
             }
         }
         len
     }
-}
 
-impl Grazes {
+    /// Notes the packed boxes that each clear ray of an outcome may meet.
     #[inline(always)]
-    fn push(&mut self, [start, end, ray]: [Vec3; 3], radius: f32, pair: [u32; 2]) {
-        let at = self.len % GRAZES;
-        for axis in 0..3 {
-            (self.starts[axis][at], self.ends[axis][at]) = (start[axis], end[axis]);
-            self.rays[axis][at] = ray[axis];
-        }
-        (self.radii[at], self.pairs[at], self.len) = (radius, pair, self.len + 1);
-    }
-
-    /// Takes the rays that are blocked out of their fans.
-    #[inline(always)]
-    fn test<S: Simd>(&mut self, simd: S, world: &Obstacles, rays: &Rays, fans: &mut [Fan; FANS]) {
-        let len = std::mem::take(&mut self.len).min(GRAZES);
-        for at in vectors(simd, len) {
-            let axis = [Triple::load(simd, &self.starts, at), Triple::load(simd, &self.ends, at)];
-            let directions = Triple::load(simd, &self.rays, at);
-            let filtered = round::test(simd, axis, floats(simd, &self.radii, at), directions);
-            let precise = |lane: usize| {
-                let [ray, slot] = self.pairs[at + lane].map(|number| number as usize);
-                let Form::Round(capsule) = &world.parts[slot].form else { return false };
-                fans[ray / BLOCK].precisely(rays, ray % BLOCK, &|from, to| capsule.blocks(from, to))
-            };
-            for lane in Bits(filtered.decide(first_lanes(simd, len - at).to_bitmask(), precise)) {
-                let ray = self.pairs[(at + lane) % GRAZES][0] as usize;
-                fans[ray / BLOCK % FANS].clear &= !(1 << (ray % BLOCK));
+    fn graze<S: Simd>(
+        &mut self,
+        simd: S,
+        job: Job,
+        (home, outcome): (u32, &Outcome),
+        packed: usize,
+    ) {
+        let (eye, first) =
+            (job.bundles[outcome.bundle as usize].viewer.eye, outcome.first as usize);
+        let [xs, ys] = [0, 1].map(|axis| &job.rays.ends[axis][first..][..FAN]);
+        let ([rays, slots], ids) = (&mut self.grazes, &job.rays.ids[first..][..FAN]);
+        let (mut len, Packed { middle, half, items, .. }) = (rays.len, &self.packed);
+        let (ray_room, slot_room) = (&mut rays.data[..], &mut slots.data[..]);
+        for at in vectors(simd, packed.min(PACKED)) {
+            let (x, y) = (floats(simd, &middle[0], at), floats(simd, &middle[1], at));
+            let (half_x, half_y) = (floats(simd, &half[0], at), floats(simd, &half[1], at));
+            let (items, used) = (words(simd, items, at), first_lanes(simd, packed - at));
+            for lane in Bits(outcome.clear).map(|lane| lane % FAN) {
+                let (ray_x, ray_y) = (splat(simd, xs[lane] - eye.x), splat(simd, ys[lane] - eye.y));
+                let (size_x, size_y) = (ray_x.abs(), ray_y.abs());
+                let aside = ray_x.mul_sub(y, ray_y * x).abs();
+                let (past_x, past_y) = (ray_x.mul_add(-0.5, x).abs(), ray_y.mul_add(-0.5, y).abs());
+                let room = (size_x.mul_add(half_y, size_y.mul_add(half_x, TINY)) - aside).to_bits()
+                    | (size_x.mul_add(0.5, half_x) - past_x).to_bits()
+                    | (size_y.mul_add(0.5, half_y) - past_y).to_bits();
+                let keep = used
+                    & room.bitcast::<S::i32s>().simd_ge(0)
+                    & items.simd_ne(own_item(ids[lane]));
+                put(words(simd, &self.packed.slots, at).compress(keep), slot_room, len);
+                put(S::u32s::splat(simd, home * FAN as u32 + lane as u32), ray_room, len);
+                len += count::<S>(keep);
             }
         }
+        (rays.len, slots.len) = (len, len);
     }
+
+    /// Takes the rays that are blocked out of their outcomes.
+    #[inline(always)]
+    fn test_grazes<S: Simd>(&mut self, simd: S, job: Job, outcomes: &mut [Outcome]) {
+        let [rays, slots] = &mut self.grazes;
+        let parts = &job.world.obstacles.parts[..];
+        for (rays, slots) in rays.chunks(BLOCK).zip(slots.chunks(BLOCK)) {
+            // The ends of the axis less the eye, with the radius after the first, and then the ray.
+            let (mut fours, mut asked) = ([[[0.0; 4]; BLOCK]; 3], 0);
+            for (number, (&ray, &slot)) in rays.iter().zip(slots).enumerate() {
+                let (outcome, part) = (&mut outcomes[ray as usize / FAN], &parts[slot as usize]);
+                let Form::Round(capsule) = &part.form else {
+                    unreachable!("its link says otherwise")
+                };
+                let (viewer, index) = (
+                    &job.bundles[outcome.bundle as usize].viewer,
+                    outcome.first as usize + ray as usize % FAN,
+                );
+                let (eye, number) = (Vec3A::from(viewer.eye), number % BLOCK);
+                fours[0][number] = (Vec3A::from(capsule.a) - eye).extend(capsule.radius).into();
+                fours[1][number] = (Vec3A::from(capsule.b) - eye).extend(0.0).into();
+                fours[2][number] = (Vec3A::from(job.rays.end(index)) - eye).extend(0.0).into();
+                asked |=
+                    u64::from(viewer.heeds(part) & !part.belongs_to(job.rays.ids[index])) << number;
+                outcome.tests += 1;
+            }
+            for at in vectors(simd, rays.len()) {
+                let (start, radius) = Triple::of_fours(simd, &fours[0][at..]);
+                let (end, ray) = (
+                    Triple::of_fours(simd, &fours[1][at..]).0,
+                    Triple::of_fours(simd, &fours[2][at..]).0,
+                );
+                let precise = |lane: usize| {
+                    let (ray, part) = (rays[at + lane] as usize, &parts[slots[at + lane] as usize]);
+                    let [from, to] = outcomes[ray / FAN].ends(job, ray % FAN);
+                    matches!(&part.form, Form::Round(capsule) if capsule.blocks(from, to))
+                };
+                let filtered = round::test(simd, [start, end], radius, ray);
+                for lane in Bits(filtered.decide(asked >> at & low_bits(width::<S>()), precise)) {
+                    let ray = rays[at + lane] as usize;
+                    outcomes[ray / FAN].clear &= !(1 << (ray % FAN));
+                }
+            }
+        }
+        (rays.len, slots.len) = (0, 0);
+    }
+}
+
+#[inline(always)]
+fn is_round<S: Simd>(items: S::u32s) -> S::mask32s {
+    (items & !ANYONES).simd_eq(ROUND)
+}
+
+/// The item of an entity's own round body, or else one that nothing has.
+#[inline(always)]
+fn own_item(entity: Id) -> u32 {
+    round_item(entity).unwrap_or(0)
 }
 
 impl Tracer {
     #[inline(always)]
-    pub(super) fn test_loose<S: Simd>(&mut self, simd: S, job: Job, loose: &mut Loose) {
-        let visits = self.by_plan.visits();
-        let all = visits.iter().fold(Bounds::EMPTY, |all, visit| all.union(visit.bounds));
-        apart!(simd, loose.make_cut(simd, job.world.obstacles, all));
-        for number in 0..visits.len() {
-            let visit = self.by_plan.visits()[number];
-            let viewer = job.bundles[visit.bundle as usize].viewer.id;
-            let mut runs = Bits(loose.runs_within(simd, visit.bounds));
+    pub(super) fn trace_loose<S: Simd>(&mut self, simd: S, job: Job, loose: &mut Loose) {
+        let (mut batch, mut len) = ([(0, Bounds::EMPTY); NEIGHBOURS], 0);
+        for home in 0..self.outcomes.len as u32 {
+            let outcome = &self.outcomes[home as usize];
+            if outcome.clear != 0 {
+                (batch[len], len) = ((home, outcome.bounds(simd, job)), len + 1);
+            }
+            if len == NEIGHBOURS || len > 0 && home + 1 == self.outcomes.len as u32 {
+                self.trace_loose_batch(simd, job, loose, &batch[..std::mem::take(&mut len)]);
+            }
+        }
+        apart!(test_bodies: simd, loose.test_grazes(simd, job, &mut self.outcomes.data));
+        self.trace_strays(simd, job, Obstacles::LOOSE_ROOT);
+    }
+
+    /// A batch that is scattered, or among too many obstacles, is halved.
+    #[inline(never)]
+    fn trace_loose_batch<S: Simd>(
+        &mut self,
+        simd: S,
+        job: Job,
+        loose: &mut Loose,
+        batch: &[Measured],
+    ) {
+        let all = batch.iter().fold(Bounds::EMPTY, |all, &(_, bounds)| all.union(bounds));
+        let covered: f32 = batch.iter().map(|(_, bounds)| bounds.area()).sum();
+        if let [(home, _)] = batch
+            && let clear = self.outcomes[*home as usize].clear
+            && clear.count_ones() < FEWEST_RAYS
+        {
+            return self.strays.add(*home, clear);
+        }
+        let is_cut = (batch.len() == 1 || covered >= SCATTERED / 2.0 * all.area())
+            && apart!(cut_trees: simd, loose.make_cut(simd, job.world.obstacles, all, &mut self.cut));
+        match batch {
+            _ if is_cut => apart!(simd, self.trace_in_loose_cut(simd, job, loose, batch)),
+            [(home, _)] => {
+                apart!(simd, self.trace_in_tree(simd, job, Obstacles::LOOSE_ROOT, &[*home]))
+            }
+            _ => batch
+                .chunks(batch.len().div_ceil(2))
+                .for_each(|half| self.trace_loose_batch(simd, job, loose, half)),
+        }
+    }
+
+    #[inline(always)]
+    fn trace_in_loose_cut<S: Simd>(
+        &mut self,
+        simd: S,
+        job: Job,
+        loose: &mut Loose,
+        batch: &[Measured],
+    ) {
+        if self.cut.len > 0 {
+            self.trace_in_cut(simd, job, batch);
+        }
+        for &(home, bounds) in &batch[..if loose.cut.len > self.cut.len { batch.len() } else { 0 }]
+        {
+            let mut runs = Bits(loose.runs_within(simd, bounds));
             while runs.0 != 0 {
-                let len = loose.pack(simd, &mut runs, visit.bounds, viewer);
-                if len > 0 {
-                    self.meet_packed(simd, job, &visit, loose, len);
+                let outcome = &self.outcomes[home as usize];
+                let viewer = &job.bundles[outcome.bundle as usize].viewer;
+                let packed = loose.pack(simd, &mut runs, bounds, (viewer.id, viewer.eye));
+                loose.graze(simd, job, (home, outcome), packed);
+                if loose.grazes[0].len >= GRAZES {
+                    apart!(test_bodies: simd, loose.test_grazes(simd, job, &mut self.outcomes.data));
                 }
             }
-        }
-        self.finish_loose(simd, job, loose);
-    }
-
-    #[inline(always)]
-    fn meet_packed<S: Simd>(
-        &mut self,
-        simd: S,
-        job: Job,
-        visit: &Visit,
-        loose: &mut Loose,
-        len: usize,
-    ) {
-        let span = Span::new(visit.eye, visit.bounds);
-        for outcome in visit.fans() {
-            if self.outcomes[outcome as usize].clear == 0 {
-                continue;
-            } else if self.len == FANS {
-                self.finish_loose(simd, job, loose);
-            }
-            let number = self.len % FANS;
-            self.add_fan(simd, job, outcome);
-            self.fans[number].set_span(span);
-
-            let (fan, eye) = (&self.fans[number], Triple::splat(simd, visit.eye.into()));
-            let (met, mut count_met) = (self.pairs.emptied_room(PACKED), 0);
-            let packed = &loose.packed;
-            for place in 0..if len <= FEW_BOXES { len } else { 0 } {
-                let (middle, half) = packed.get(place);
-                let rays = fan.meet_box(simd, middle, half) & fan.clear;
-                met[count_met] = packed.item[place] << 16 | rays;
-                count_met += usize::from(rays != 0);
-            }
-            for at in vectors(simd, if len <= FEW_BOXES { 0 } else { len.min(PACKED) }) {
-                let (boxes, whose) =
-                    (packed.relative_to(simd, at, eye), words(simd, &packed.owner, at));
-                let rays = fan.meet_strangers(simd, boxes, whose, job.rays);
-                let keep = rays.simd_ne(0) & first_lanes(simd, len - at);
-                put((words(simd, &packed.item, at) << 16 | rays).compress(keep), met, count_met);
-                count_met += count::<S>(keep);
-            }
-            for place in 0..count_met {
-                let pair = self.pairs.data[place];
-                let link = loose.cut.boxes.link((pair >> 16) as usize % BOXES);
-                self.add_grazes(simd, job, (number, pair & 0xffff), link, &mut loose.grazes);
-            }
-        }
-    }
-
-    /// Any other obstacle becomes a task.
-    #[inline(always)]
-    fn add_grazes<S: Simd>(
-        &mut self,
-        simd: S,
-        job: Job,
-        (number, met): (usize, u32),
-        link: Link,
-        grazes: &mut Grazes,
-    ) {
-        let (world, rays) = (job.world.obstacles, job.rays);
-        let Some((part, Form::Round(capsule))) =
-            world.parts.get(link.owner as usize).map(|it| (it, &it.form))
-        else {
-            return self.tasks.push([link.item, link.owner, number as u32, met]);
-        };
-        if grazes.len + BLOCK > GRAZES {
-            apart!(test_boxes: simd, grazes.test(simd, world, rays, &mut self.fans));
-        }
-        let fan = &mut self.fans[number];
-        let (start, end) = (capsule.a - fan.viewer.eye, capsule.b - fan.viewer.eye);
-        fan.tests += 1;
-        for ray in Bits((met & fan.heeds(part)).into()) {
-            if !part.belongs_to(rays.ids[fan.first + ray]) {
-                let pair = [(number * BLOCK + ray) as u32, link.owner];
-                grazes.push([start, end, fan.direction(ray)], capsule.radius, pair);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn finish_loose<S: Simd>(&mut self, simd: S, job: Job, loose: &mut Loose) {
-        if self.len > 0 {
-            apart!(test_boxes: simd, loose.grazes.test(simd, job.world.obstacles, job.rays, &mut self.fans));
-            self.finish_fans(simd, job);
         }
     }
 }

@@ -1,53 +1,36 @@
 //! Which rays of some bundles are blocked.
 //!
 //! ```text
-//! split the bundles into fans of sixteen rays
-//! for each bundle that a plan serves: test its walls and its other boxes,          (by_plan)
-//!     and then the obstacles that move                                             (loose)
-//! take the other fans a batch at a time
-//! for the whole batch if its fans are neighbours, or else for each bundle of several rays:
-//!     cut the obstacles' trees down to the boxes within the rays' bounds           (shared_cut)
-//!     pair those boxes with the fans whose bounds they overlap, then with the rays that meet them
-//!     test what is in those boxes
-//! take all other rays down the trees from the root                                 (descent)
+//! split the bundles into fans of up to 64 rays
+//! for each bundle that a plan serves: test its walls and its other boxes         (by_plan)
+//! take the other fans down the static tree                                       (descent)
+//! trace the rays that are still clear among the obstacles that move              (loose)
 //! ```
 //!
-//! Each step is one flat loop. Few of its turns wait for the one before, which matters more than
-//! the count of operations does.
+//! At each step, rays that are too few to share a test go on one by one (`strays`).
 
 mod by_plan;
 mod descent;
 mod loose;
-mod shared_cut;
+mod strays;
 
 use std::ops::Range;
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use self::by_plan::{BUNDLES, ByPlan};
-use self::descent::Task;
+use self::descent::Descent;
 use self::loose::Loose;
-use super::fan::{Fan, Span, Viewer};
-use super::posed::Pending;
+use self::strays::Strays;
+use super::fan::{FAN, Viewer};
 use super::{Obstacles, Rays};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::roster::Roster;
-use crate::tree::{Bounds, Cut, Cutter, MOST_BOXES};
-
-/// The most fans in a batch. They fit the L1 cache together.
-const FANS: usize = 64;
+use crate::tree::{Bounds, Cut, Cutter};
 
 /// Fans that cover less than this share of their common bounds are too far apart to repay a cut.
 const SCATTERED: f32 = 0.125;
-
-/// A bundle of this many rays repays a cut of its own.
-const RAYS_PER_CUT: usize = 3;
-
-/// A bundle's own cut is a loss if it leaves this many boxes for each fan. For every
-/// such loss, [`PATIENCE`] bundles go without one.
-const BOXES_PER_FAN: usize = 40;
-const PATIENCE: usize = 8;
 
 /// All that rays are traced among.
 #[derive(Clone, Copy)]
@@ -99,46 +82,68 @@ impl Bundle {
     /// Gives its fans their outcomes, with every ray clear, and gives their numbers.
     #[inline(always)]
     fn add_outcomes(&self, number: u32, outcomes: &mut Buffer<Outcome>) -> Range<u32> {
-        let outcome = |fan: usize| {
-            let first = self.first + (fan * BLOCK) as u32;
-            let count = self.end.wrapping_sub(first).min(BLOCK as u32);
-            Outcome { bundle: number, first, count, clear: (1 << count) - 1, tests: 0 }
-        };
-        let (start, fans) = (outcomes.len, self.len().div_ceil(BLOCK));
-        let room = outcomes.room(fans);
-        // Two in any case, since a branch between one and two would often be mispredicted.
-        room[..2].copy_from_slice(&[outcome(0), outcome(1)]);
-        (2..fans).for_each(|fan| room[fan] = outcome(std::hint::black_box(fan)));
-        outcomes.len += fans;
-        start as u32..outcomes.len as u32
+        let (start, mut first) = (outcomes.len as u32, self.first);
+        while first < self.end {
+            let count = (self.end - first).min(FAN as u32);
+            let clear = u64::MAX >> (FAN as u32 - count);
+            outcomes.push(Outcome { bundle: number, first, count, clear, tests: 0 });
+            first += count;
+        }
+        start..outcomes.len as u32
     }
 
     /// The bounds of its eye and of its rays' ends.
     #[inline(always)]
     fn bounds<S: Simd>(&self, simd: S, rays: &Rays) -> Bounds {
-        let eye = Triple::splat(simd, self.viewer.eye);
-        let (mut min, mut max) = (eye, eye);
-        for at in vectors(simd, self.len()) {
-            let ends = Triple::load(simd, &rays.ends, self.first as usize + at);
-            let ends = ends.only_in(first_lanes(simd, self.len() - at), eye);
-            (min, max) = (min.min(ends), max.max(ends));
-        }
-        Bounds::new(min.reduce_min(), max.reduce_max())
+        rays.bounds(
+            simd,
+            self.viewer.eye,
+            self.rays(),
+            #[inline(always)]
+            |at| first_lanes(simd, self.len() - at),
+        )
     }
 }
 
 /// What became of one fan.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Outcome {
+    /// A bit for each ray that nothing blocks.
+    pub(crate) clear: u64,
     /// The number of its bundle.
     pub(crate) bundle: u32,
     /// Its part of the rays.
     pub(crate) first: u32,
     pub(crate) count: u32,
-    /// A bit for each ray that nothing blocks.
-    pub(crate) clear: u32,
     /// How many boxes, leaves and lists were opened for it, for profiles.
     pub(crate) tests: u32,
+}
+
+impl Outcome {
+    /// The clear rays among a vector of them.
+    #[inline(always)]
+    pub(crate) fn clear_lanes<S: Simd>(&self, simd: S, at: usize) -> S::mask32s {
+        S::mask32s::from_bitmask(simd, self.clear >> at & low_bits(width::<S>()))
+    }
+
+    /// The bounds of its eye and of its clear rays' ends.
+    #[inline(always)]
+    fn bounds<S: Simd>(&self, simd: S, job: Job) -> Bounds {
+        let (eye, first) = (job.bundles[self.bundle as usize].viewer.eye, self.first as usize);
+        job.rays.bounds(
+            simd,
+            eye,
+            first..first + self.count as usize,
+            #[inline(always)]
+            |at| self.clear_lanes(simd, at),
+        )
+    }
+
+    /// One of its rays, from the observer to the target.
+    #[inline(always)]
+    fn ends(&self, job: Job, lane: usize) -> [Vec3; 2] {
+        job.bundles[self.bundle as usize].viewer.ends(job.rays.end(self.first as usize + lane))
+    }
 }
 
 /// Room to trace in.
@@ -150,34 +155,12 @@ pub(crate) struct Tracer {
     by_plan: ByPlan,
     /// It is large, so only a world with loose obstacles has one.
     loose: Option<Box<Loose>>,
-    /// The numbers of the outcomes that are left to the trees.
+    /// The numbers of the outcomes that are left to the static tree.
     unplanned: Buffer<u32>,
-    fans: [Fan; FANS],
-    /// The number of each fan's outcome.
-    homes: [u32; FANS],
-    len: usize,
-    extents: Extents,
     cutter: Cutter,
     cut: Cut,
-    /// The least and the greatest corners of the cut's boxes.
-    corners: [[[f32; MOST_BOXES]; 3]; 2],
-    /// A box of the cut × 256 + a fan, and once they are known, the rays that meet it × 2¹⁶.
-    pairs: Buffer<u32>,
-    tasks: Buffer<Task>,
-    in_mesh: Pending,
-}
-
-/// The least and the greatest x, y and z: a vector for each fan at first, and then one lane.
-#[derive(Debug)]
-#[repr(align(64))]
-struct Extents([[[f32; (FANS + 1) * BLOCK]; 3]; 2]);
-
-impl Extents {
-    #[inline(always)]
-    fn of(&self, fan: usize) -> Bounds {
-        let corner = |[x, y, z]: &[[f32; _]; 3]| Vec3A::new(x[fan], y[fan], z[fan]);
-        Bounds::new(corner(&self.0[0]), corner(&self.0[1]))
-    }
+    descent: Descent,
+    strays: Strays,
 }
 
 impl Default for Tracer {
@@ -186,18 +169,12 @@ impl Default for Tracer {
             forced_walls: None,
             outcomes: Buffer::default(),
             by_plan: ByPlan::new(),
-            unplanned: Buffer::with_room(4 * FANS),
             loose: None,
-            fans: [Fan::EMPTY; FANS],
-            homes: [0; FANS],
-            len: 0,
-            extents: Extents([[[0.0; _]; 3]; 2]),
+            unplanned: Buffer::with_room(256),
             cutter: Cutter::default(),
             cut: Cut::default(),
-            corners: [[[0.0; _]; 3]; 2],
-            pairs: Buffer::with_room(MOST_BOXES * FANS),
-            tasks: Buffer::with_room(MOST_BOXES * FANS),
-            in_mesh: Buffer::with_room(256),
+            descent: Descent::new(),
+            strays: Strays::new(),
         }
     }
 }
@@ -211,7 +188,8 @@ impl Tracer {
 
     pub(crate) fn bytes(&self) -> usize {
         let lists = self.outcomes.bytes() + self.unplanned.bytes();
-        lists + self.by_plan.bytes() + self.pairs.bytes() + self.tasks.bytes()
+        let loose = self.loose.as_ref().map_or(0, |loose| loose.bytes());
+        lists + loose + self.by_plan.bytes() + self.descent.bytes() + self.strays.bytes()
     }
 
     pub(crate) fn begin_pass(&mut self, world: Surroundings, forced_walls: Option<bool>) {
@@ -235,128 +213,32 @@ impl Tracer {
         self.outcomes.reset(expected);
         self.unplanned.reset(expected);
         self.trace_by_plans(simd, job);
-        let unplanned = std::mem::take(&mut self.unplanned);
-        self.trace_in_trees(simd, job, &unplanned);
-        self.unplanned = unplanned;
+        if self.unplanned.len > 0 {
+            let unplanned = std::mem::take(&mut self.unplanned);
+            apart!(simd, self.trace_in_tree(simd, job, Obstacles::STATIC_ROOT, &unplanned));
+            self.unplanned = unplanned;
+            self.trace_strays(simd, job, Obstacles::STATIC_ROOT);
+        }
+        if let Some(mut loose) = self.loose.take_if(|_| world.obstacles.has_loose) {
+            apart!(moving_obstacles: simd, self.trace_loose(simd, job, &mut loose));
+            self.loose = Some(loose);
+        }
         if cfg!(tickproof_audit) {
-            apart!(simd, self.audit(simd, job));
+            self.audit(simd, job);
         }
     }
 
-    /// Adds an outcome's clear rays to the batch, and gives lanes that bound them.
-    #[inline(always)]
-    fn add_fan<S: Simd>(&mut self, simd: S, job: Job, home: u32) -> [Triple<S>; 2] {
-        let Outcome { bundle, first, count, clear, .. } = self.outcomes[home as usize];
-        let (fan, viewer) = (&mut self.fans[self.len % FANS], job.bundles[bundle as usize].viewer);
-        let extents = fan.fill(simd, viewer, job.rays, first as usize, count as usize);
-        (fan.clear, self.homes[self.len % FANS]) = (clear, home);
-        self.len += 1;
-        extents
-    }
-
-    /// Runs the batch's tasks, and empties it into the outcomes.
-    #[inline(never)]
-    fn finish_fans<S: Simd>(&mut self, simd: S, job: Job) {
-        if self.tasks.len > 0 {
-            apart!(descend_trees: simd, self.run_tasks(simd, job.world.obstacles, job.rays));
+    /// Holds the fans, the cuts and the wall lists to a search from the root, ray by ray.
+    fn audit<S: Simd>(&mut self, simd: S, job: Job) {
+        let found = self.outcomes.to_vec();
+        for (outcome, home) in self.outcomes.data[..found.len()].iter_mut().zip(0..) {
+            outcome.clear = low_bits(outcome.count as usize);
+            self.strays.add(home, outcome.clear);
         }
-        for (fan, &home) in self.fans[..self.len].iter().zip(&self.homes) {
-            let outcome = &mut self.outcomes.data[home as usize];
-            // Several fans may stand for one outcome, each among other obstacles.
-            (outcome.clear, outcome.tests) = (outcome.clear & fan.clear, outcome.tests + fan.tests);
+        self.trace_strays(simd, job, Obstacles::ROOT);
+        for (truth, found) in self.outcomes.data.iter_mut().zip(found) {
+            assert_eq!(found.clear, truth.clear, "an f32 filter was sure, and wrong");
+            *truth = found;
         }
-        self.len = 0;
-    }
-
-    /// Traces the clear rays of some outcomes among all obstacles.
-    #[inline(never)]
-    fn trace_in_trees<S: Simd>(&mut self, simd: S, job: Job, outcomes: &[u32]) {
-        for batch in outcomes.chunks(FANS) {
-            let (all, covered) = apart!(simd, {
-                for (number, &home) in batch.iter().enumerate() {
-                    let [min, max] = self.add_fan(simd, job, home);
-                    min.put(&mut self.extents.0[0], number * width::<S>());
-                    max.put(&mut self.extents.0[1], number * width::<S>());
-                }
-                self.measure(simd)
-            });
-            // Targets come in no order, so they share a cut only in a level that is small for their rays.
-            let are_targets = self.fans[0].viewer.looks_back;
-            let least_cover = all.area() * if are_targets { 1.0 } else { SCATTERED };
-            let are_neighbours = covered >= least_cover && {
-                self.make_cut(simd, job.world.obstacles, all);
-                !(are_targets && self.cut.has_nodes)
-            };
-            if are_neighbours {
-                self.trace_in_cut(simd, job, 0..self.len);
-            } else {
-                self.trace_apart(simd, job);
-            }
-            self.finish_fans(simd, job);
-        }
-    }
-
-    /// Gives each bundle a cut of its own, for as long as those come out small.
-    #[inline(always)]
-    fn trace_apart<S: Simd>(&mut self, simd: S, job: Job) {
-        let (mut fans, mut wait) = (0..0, 0usize);
-        while fans.end < self.len {
-            let bundle_of = |fan: usize| self.outcomes[self.homes[fan] as usize].bundle;
-            let is_its = |&fan: &usize| bundle_of(fan) == bundle_of(fans.end);
-            fans = fans.end..fans.end + (fans.end..self.len).take_while(is_its).count();
-            wait = wait.saturating_sub(1);
-            if self.fans[fans.start].count >= RAYS_PER_CUT && wait == 0 {
-                let bounds =
-                    fans.clone().fold(Bounds::EMPTY, |all, fan| all.union(self.extents.of(fan)));
-                self.make_cut(simd, job.world.obstacles, bounds);
-                self.trace_in_cut(simd, job, fans.clone());
-                wait = (self.cut.len / (BOXES_PER_FAN * fans.len())) * PATIENCE;
-            } else {
-                fans.clone().for_each(|fan| self.start_at_root(fan));
-            }
-        }
-    }
-
-    /// Folds each fan's extents into one lane, and gives the bounds of them all, and the sum of
-    /// their own bounds' areas.
-    #[inline(always)]
-    fn measure<S: Simd>(&mut self, simd: S) -> (Bounds, f32) {
-        let [min, max] = &mut self.extents.0;
-        let mut lanes = width::<S>();
-        while lanes > 1 {
-            lanes /= 2;
-            for at in vectors(simd, self.len * lanes) {
-                for axis in 0..3 {
-                    let (even, odd) = floats(simd, &min[axis], 2 * at).deinterleave(floats(
-                        simd,
-                        &min[axis],
-                        2 * at + width::<S>(),
-                    ));
-                    put(even.min(odd), &mut min[axis], at);
-                    let (even, odd) = floats(simd, &max[axis], 2 * at).deinterleave(floats(
-                        simd,
-                        &max[axis],
-                        2 * at + width::<S>(),
-                    ));
-                    put(even.max(odd), &mut max[axis], at);
-                }
-            }
-        }
-
-        let nothing =
-            [Triple::splat(simd, Vec3::INFINITY), Triple::splat(simd, Vec3::NEG_INFINITY)];
-        let (mut all, mut covered) = (nothing, splat(simd, 0.0));
-        for at in vectors(simd, self.len) {
-            let used = first_lanes(simd, self.len - at);
-            let least = Triple::load(simd, min, at).only_in(used, nothing[0]);
-            let greatest = Triple::load(simd, max, at).only_in(used, nothing[1]);
-            let size = (greatest - least).max(Triple::splat(simd, Vec3::ZERO));
-            covered += size.x.mul_add(size.y, size.z * (size.x + size.y));
-            all = [all[0].min(least), all[1].max(greatest)];
-        }
-        for (number, fan) in self.fans[..self.len].iter_mut().enumerate() {
-            fan.set_span(Span::new(fan.viewer.eye.into(), self.extents.of(number)));
-        }
-        (Bounds::new(all[0].reduce_min(), all[1].reduce_max()), covered.reduce_sum())
     }
 }

@@ -23,7 +23,7 @@ const MASKED: usize = (MOST_PAIRS * PAIR * FIELDS).next_power_of_two();
 /// The most vectors of rays that are held against a wall together.
 const VECTORS: usize = 4;
 
-/// The most rays that [`Near::test`] takes: a whole number of fans.
+/// The most rays that [`Near::test`] takes.
 #[inline(always)]
 pub(in crate::obstacles) const fn rays_together<S: Simd>() -> usize {
     VECTORS * width::<S>()
@@ -109,7 +109,7 @@ impl Near {
         })
     }
 
-    /// Which of up to [`rays_together`] rays the walls block. Bits past the last mean nothing.
+    /// Which of the first [`rays_together`] of some rays the walls block. Bits past the last mean nothing.
     #[inline(always)]
     pub(in crate::obstacles) fn test<S: Simd>(
         &self,
