@@ -2,7 +2,7 @@
 
 use crate::column::{bytes, set_or_push};
 use crate::lanes::BLOCK;
-use crate::tree::{self, Bounds, Item, Link, Node};
+use crate::tree::{Bounds, Builder, Item, Link, Node};
 
 /// Refitting stops, and the tree is rebuilt, once its boxes have grown by this factor.
 const WORN_OUT: f32 = 1.5;
@@ -24,7 +24,7 @@ pub(super) struct LooseTree {
     /// For each member, its node × 16 + its lane.
     seats: Vec<u32>,
     node_bounds: Vec<Bounds>,
-    items: Vec<Item>,
+    builder: Builder,
     area_when_built: f32,
     need: Need,
     top: (Bounds, Link),
@@ -47,7 +47,7 @@ impl LooseTree {
             lanes: Vec::new(),
             seats: Vec::new(),
             node_bounds: Vec::new(),
-            items: Vec::new(),
+            builder: Builder::default(),
             area_when_built: 0.0,
             need: Need::Nothing,
             top: NOTHING,
@@ -123,7 +123,7 @@ impl LooseTree {
 
     pub(super) fn bytes(&self) -> usize {
         let tree = bytes(&self.nodes) + bytes(&self.lanes) + bytes(&self.node_bounds);
-        tree + bytes(&self.members) + bytes(&self.seats) + bytes(&self.items)
+        tree + bytes(&self.members) + bytes(&self.seats) + self.builder.bytes()
     }
 
     fn seat(&self, place: usize) -> Option<usize> {
@@ -136,20 +136,24 @@ impl LooseTree {
             self.vacant.clear();
         }
         let members = self.members.iter().zip(0..).filter(|((bounds, _), _)| !bounds.is_empty());
-        self.items.clear();
-        self.items.extend(members.map(|(&(bounds, _), index)| Item { bounds, index }));
+        self.builder.items.clear();
+        self.builder.items.extend(members.map(|(&(bounds, _), index)| Item { bounds, index }));
         self.seats.clear();
         self.seats.resize(self.members.len(), NO_MEMBER);
         self.nodes.clear();
         self.lanes.clear();
-        if self.items.len() <= 1 {
-            self.top = self.items.first().map_or(NOTHING, |only| self.members[only.index as usize]);
+        if self.builder.items.len() <= 1 {
+            self.top = self
+                .builder
+                .items
+                .first()
+                .map_or(NOTHING, |only| self.members[only.index as usize]);
             return;
         }
 
         // Leaves name members for now, under an owner that no node has. Refitting fills them in.
         let mut name_member = |items: &[Item]| Link::to_leaf(self.owner, items[0].index as usize);
-        self.top = tree::build(&mut self.items, 1, self.owner, &mut self.nodes, &mut name_member);
+        self.top = self.builder.build(1, self.owner, &mut self.nodes, &mut name_member);
         // The next build may need a few more nodes, and must not allocate in a steady frame.
         if self.nodes.capacity() < self.nodes.len() * 5 / 4 + 4
             || self.lanes.capacity() < self.nodes.capacity()

@@ -10,7 +10,7 @@ use super::tilts::{Tilts, tilts};
 use super::walls::{Outline, outlines};
 use crate::column::bytes;
 use crate::lanes::*;
-use crate::tree::{self, Bounds, Item, Link, Node};
+use crate::tree::{Bounds, Builder, Item, Link, Node};
 
 /// Builds a mesh's hierarchy now, on this thread, and keeps it with the mesh and all of its clones.
 ///
@@ -53,14 +53,16 @@ impl Hierarchy {
     }
 
     fn new(mesh: &Mesh, owner: u32, can_block: fn([Vec3; 3]) -> bool) -> Self {
-        let mut items = Vec::with_capacity(mesh.indices().len());
+        let mut builder = Builder::default();
+        let items = &mut builder.items;
+        items.reserve(mesh.indices().len());
         for (corners, index) in mesh.triangles().zip(0..) {
             if can_block(corners) {
                 items.push(Item { bounds: Bounds::of(corners), index });
             }
         }
         let (mut nodes, mut leaves) = (Vec::new(), Vec::with_capacity(items.len().div_ceil(12)));
-        let root = tree::build(&mut items, BLOCK, owner, &mut nodes, &mut |items| {
+        let root = builder.build(BLOCK, owner, &mut nodes, &mut |items| {
             leaves.push(Leaf::new(mesh, items));
             Link::to_leaf(owner, leaves.len() - 1)
         });

@@ -9,7 +9,7 @@ use glam::Vec3A;
 use super::STATIC;
 use crate::column::{bytes, set_or_push};
 use crate::lanes::BLOCK;
-use crate::tree::{self, Bounds, Item, Link, Node};
+use crate::tree::{Bounds, Builder, Item, Link, Node};
 
 /// The seat of the root, and of an obstacle that is not here.
 const NOWHERE: u32 = u32::MAX;
@@ -29,8 +29,7 @@ pub(super) struct StaticTree {
     /// For each slot of an obstacle, its seat.
     seats: Vec<u32>,
     spare_nodes: Vec<u32>,
-    /// Room to build in.
-    items: Vec<Item>,
+    builder: Builder,
     root: usize,
     /// The root's bounds.
     bounds: Bounds,
@@ -82,7 +81,7 @@ impl StaticTree {
             node_seats: vec![NOWHERE],
             seats: Vec::new(),
             spare_nodes: Vec::new(),
-            items: Vec::new(),
+            builder: Builder::default(),
             root: 0,
             bounds: Bounds::EMPTY,
             len: 0,
@@ -107,11 +106,11 @@ impl StaticTree {
 
     pub(super) fn bytes(&self) -> usize {
         let seats = bytes(&self.node_seats) + bytes(&self.seats);
-        seats + bytes(&self.nodes) + bytes(&self.spare_nodes) + bytes(&self.items)
+        seats + bytes(&self.nodes) + bytes(&self.spare_nodes) + self.builder.bytes()
     }
 
     pub(super) fn give_back_room(&mut self) {
-        self.items = Vec::new();
+        self.builder = Builder::default();
         self.nodes.shrink_to(self.nodes.len() * 9 / 8);
     }
 
@@ -121,19 +120,19 @@ impl StaticTree {
         slots: impl Iterator<Item = Item>,
         link_of: impl Fn(u32) -> Link,
     ) {
-        self.items.clear();
-        self.items.extend(slots);
-        let slots = &mut self.items[..];
+        let items = &mut self.builder.items;
+        items.clear();
+        items.extend(slots);
         self.nodes.clear();
         self.spare_nodes.clear();
         self.seats.clear();
-        (self.root, self.bounds, self.len) = (0, Bounds::EMPTY, slots.len());
-        if slots.len() > 1 {
+        (self.root, self.bounds, self.len) = (0, Bounds::EMPTY, items.len());
+        if items.len() > 1 {
             let mut leaf = |items: &[Item]| link_of(items[0].index);
-            self.bounds = tree::build(slots, 1, STATIC, &mut self.nodes, &mut leaf).0;
+            self.bounds = self.builder.build(1, STATIC, &mut self.nodes, &mut leaf).0;
         } else {
             self.nodes.push(Node::EMPTY);
-            if let [only] = slots {
+            if let [only] = items[..] {
                 self.nodes[0].set(0, only.bounds, link_of(only.index));
                 self.bounds = only.bounds;
             }

@@ -1,14 +1,24 @@
-//! Builds a tree top down, choosing splits by the surface area heuristic over binned centres.
+//! Builds a tree.
+//!
+//! ```text
+//! split the items in two, again and again, which gives a tree of forks
+//! on the way back up, find each fork's least cost in 1, 2, … 16 lanes of a node
+//! from the top, share each node's lanes out as was cheapest
+//! ```
+//!
+//! The cost is the area of the boxes that a ray must look into. Simply filling each node from the
+//! top would leave the lowest nodes, which are by far the most, with two or three children each.
 
-use glam::Vec3A;
-
+use super::split::{bounds_of, halve, split};
 use super::{Bounds, Link, Node};
+use crate::column::bytes;
 use crate::lanes::BLOCK;
 
-const BINS: usize = 16;
+/// What a look into a leaf costs, against one into a node.
+const LEAF_COST: f32 = 1.5;
 
-/// A group small enough for one leaf is still split if that leaves less than this much area.
-const WORTH_SPLITTING: f32 = 0.6;
+/// Forks below this are simply halved, so that no arrangement of items can overflow the stack.
+const DEEPEST: usize = 64;
 
 /// One thing to be placed in a tree.
 #[derive(Clone, Copy, Debug)]
@@ -17,160 +27,138 @@ pub(crate) struct Item {
     pub(crate) index: u32,
 }
 
-/// Appends a tree over `items` to `nodes`, parents before children, and gives its root.
-/// `leaf` turns up to `leaf_size` items into a link.
-pub(crate) fn build(
-    items: &mut [Item],
-    leaf_size: usize,
-    owner: u32,
-    nodes: &mut Vec<Node>,
-    leaf: &mut impl FnMut(&[Item]) -> Link,
-) -> (Bounds, Link) {
-    let bounds = bounds_of(items);
-    let mut builder = Builder { leaf_size, owner, nodes, leaf };
-    (bounds, builder.subtree(items, bounds))
-}
-
-struct Builder<'a, F> {
-    leaf_size: usize,
-    owner: u32,
-    nodes: &'a mut Vec<Node>,
-    leaf: &'a mut F,
-}
-
-#[derive(Clone, Copy)]
-struct Group {
-    start: usize,
-    end: usize,
+/// Some items, which may be split in two. The fork of the first part comes next.
+#[derive(Clone, Copy, Debug)]
+struct Fork {
     bounds: Bounds,
+    items: [u32; 2],
+    second: u32,
+    /// Whether it is a leaf when it has one lane, or else a node.
     is_leaf: bool,
+    /// For each number of lanes less one, how many go to the first part, or 0 if it stays whole.
+    shares: [u8; BLOCK],
+    /// The same for the lanes of a node of its own.
+    own_share: u8,
 }
 
-impl<F: FnMut(&[Item]) -> Link> Builder<'_, F> {
-    fn subtree(&mut self, items: &mut [Item], bounds: Bounds) -> Link {
-        let mut groups = [Group { start: 0, end: items.len(), bounds, is_leaf: false }; BLOCK];
-        let mut count = 1;
-        while count < BLOCK {
-            let open = (0..count).filter(|&group| !groups[group].is_leaf);
-            let area = |group: &usize| groups[*group].bounds.area();
-            let Some(largest) = open.max_by(|a, b| area(a).total_cmp(&area(b))) else { break };
-            let group = groups[largest];
-            match self.split(&mut items[group.start..group.end], group.bounds) {
-                Some((left, [low, high])) => {
-                    groups[largest] = Group { end: group.start + left, bounds: low, ..group };
-                    groups[count] = Group { start: group.start + left, bounds: high, ..group };
-                    count += 1;
-                }
-                None => groups[largest].is_leaf = true,
-            }
-        }
-        if count == 1 {
-            return (self.leaf)(items);
-        }
+/// Room to build in.
+#[derive(Debug, Default)]
+pub(crate) struct Builder {
+    pub(crate) items: Vec<Item>,
+    forks: Vec<Fork>,
+}
 
-        // In this order, each child is beside the one before.
-        groups[..count].sort_unstable_by_key(|group| group.start);
-        let index = self.nodes.len();
-        self.nodes.push(Node::EMPTY);
-        for (lane, group) in groups[..count].iter().enumerate() {
-            let items = &mut items[group.start..group.end];
-            // A node of its own would cost a small group more than splitting it saves.
-            let link = match items.len() <= self.leaf_size {
-                true => (self.leaf)(items),
-                false => self.subtree(items, group.bounds),
-            };
-            self.nodes[index].set(lane, group.bounds, link);
-        }
-        Link::to_node(self.owner, index)
+impl Builder {
+    /// Appends a tree over the items to `nodes`, parents before children, and gives its root.
+    /// `leaf` turns up to `leaf_size` items into a link.
+    pub(crate) fn build(
+        &mut self,
+        leaf_size: usize,
+        owner: u32,
+        nodes: &mut Vec<Node>,
+        leaf: &mut impl FnMut(&[Item]) -> Link,
+    ) -> (Bounds, Link) {
+        let bounds = bounds_of(&self.items);
+        self.forks.clear();
+        self.forks.reserve(2 * self.items.len() / leaf_size);
+        self.add_fork([0, self.items.len()], bounds, leaf_size, 0);
+        (bounds, self.link_to(0, owner, nodes, leaf))
     }
 
-    /// Reorders the items into two groups, and gives the first one's size and the bounds of both.
-    fn split(&self, items: &mut [Item], bounds: Bounds) -> Option<(usize, [Bounds; 2])> {
-        if items.len() <= 1 {
-            return None;
-        }
-        let fits_leaf = items.len() <= self.leaf_size;
-        let binning = Binning::of(items);
-        let Some(plane) = self.cheapest_plane(items, &binning) else {
-            let (low, high) = items.split_at(items.len() / 2);
-            return (!fits_leaf).then(|| (low.len(), [bounds_of(low), bounds_of(high)]));
+    pub(crate) fn bytes(&self) -> usize {
+        bytes(&self.items) + bytes(&self.forks)
+    }
+
+    /// Gives its least cost in each number of lanes, and how many lanes it has any use for.
+    fn add_fork(
+        &mut self,
+        [start, end]: [usize; 2],
+        bounds: Bounds,
+        leaf_size: usize,
+        depth: usize,
+    ) -> ([f32; BLOCK], usize) {
+        let (number, items) = (self.forks.len(), &mut self.items[start..end]);
+        let mut fork = Fork {
+            bounds,
+            items: [start as u32, end as u32],
+            second: 0,
+            is_leaf: true,
+            shares: [0; _],
+            own_share: 0,
         };
-        if fits_leaf && plane.cost >= WORTH_SPLITTING * bounds.area() {
-            return None;
-        }
-        let mut left = 0;
-        for at in 0..items.len() {
-            let is_low = binning.bins(&items[at])[plane.axis] < plane.bin;
-            items.swap(left, at);
-            left += usize::from(is_low);
-        }
-        Some((left, plane.sides))
-    }
-
-    fn cheapest_plane(&self, items: &[Item], binning: &Binning) -> Option<Plane> {
-        let mut bins = [[(Bounds::EMPTY, 0usize); BINS]; 3];
-        for item in items {
-            for (axis, bin) in binning.bins(item).into_iter().enumerate() {
-                let (bounds, count) = &mut bins[axis][bin];
-                (*bounds, *count) = (bounds.union(item.bounds), *count + 1);
-            }
-        }
-        // A leaf costs the same however full it is.
-        let cost = |(bounds, count): (Bounds, usize)| {
-            bounds.area() * count.div_ceil(self.leaf_size) as f32
+        self.forks.push(fork);
+        let fits_leaf = items.len() <= leaf_size;
+        let mut costs = [if fits_leaf { LEAF_COST * bounds.area() } else { f32::INFINITY }; BLOCK];
+        let parts = match depth < DEEPEST {
+            true => split(items, bounds, leaf_size),
+            false => (!fits_leaf).then(|| halve(items)),
         };
-        let join = |a: (Bounds, usize), b: (Bounds, usize)| (a.0.union(b.0), a.1 + b.1);
-        let mut best: Option<Plane> = None;
-        for (axis, bins) in bins.iter().enumerate() {
-            let mut above = *bins;
-            for bin in (1..BINS - 1).rev() {
-                above[bin] = join(above[bin], above[bin + 1]);
-            }
-            let mut below = (Bounds::EMPTY, 0);
-            for bin in (1..BINS).filter(|&bin| bins[bin - 1].1 > 0 && above[bin].1 > 0) {
-                below = join(below, bins[bin - 1]);
-                let cost = cost(below) + cost(above[bin]);
-                if best.is_none_or(|best| cost < best.cost) {
-                    best = Some(Plane { axis, bin, cost, sides: [below.0, above[bin].0] });
-                }
+        let Some((len, sides)) = parts else { return (costs, 1) };
+        let (first, first_uses) =
+            self.add_fork([start, start + len], sides[0], leaf_size, depth + 1);
+        fork.second = self.forks.len() as u32;
+        let (second, second_uses) =
+            self.add_fork([start + len, end], sides[1], leaf_size, depth + 1);
+
+        let cheapest = |lanes: usize| {
+            let shares =
+                lanes.saturating_sub(second_uses).clamp(1, first_uses)..=first_uses.min(lanes - 1);
+            let costs =
+                shares.map(|share| (first[share - 1] + second[lanes - share - 1], share as u8));
+            costs
+                .reduce(|a, b| if b.0 < a.0 { b } else { a })
+                .expect("there is a way to share them")
+        };
+        let uses = BLOCK.min(first_uses + second_uses);
+        let (inside, own_share) = cheapest(uses);
+        (fork.is_leaf, fork.own_share) = (costs[0] <= bounds.area() + inside, own_share);
+        costs[0] = costs[0].min(bounds.area() + inside);
+        for lanes in 2..=uses {
+            let (cost, share) = cheapest(lanes);
+            (costs[lanes - 1], fork.shares[lanes - 1]) =
+                if cost <= costs[0] { (cost, share) } else { (costs[0], 0) };
+        }
+        for spare in uses..BLOCK {
+            (costs[spare], fork.shares[spare]) = (costs[uses - 1], fork.shares[uses - 1]);
+        }
+        self.forks[number] = fork;
+        (costs, uses)
+    }
+
+    /// Makes a leaf or a node of a fork.
+    fn link_to(
+        &self,
+        number: usize,
+        owner: u32,
+        nodes: &mut Vec<Node>,
+        leaf: &mut impl FnMut(&[Item]) -> Link,
+    ) -> Link {
+        let Fork { items: [start, end], is_leaf, own_share, .. } = self.forks[number];
+        if is_leaf {
+            return leaf(&self.items[start as usize..end as usize]);
+        }
+        let (index, mut children, mut count) = (nodes.len(), [0; BLOCK], 0);
+        nodes.push(Node::EMPTY);
+        self.share_out(number, own_share.into(), BLOCK, &mut |child| {
+            (children[count], count) = (child, count + 1);
+        });
+        for (lane, &child) in children[..count].iter().enumerate() {
+            let link = self.link_to(child, owner, nodes, leaf);
+            nodes[index].set(lane, self.forks[child].bounds, link);
+        }
+        Link::to_node(owner, index)
+    }
+
+    /// Visits the forks that fill some lanes, of which a fork's first part has this share. Each is
+    /// beside the one before.
+    fn share_out(&self, number: usize, share: usize, lanes: usize, visit: &mut impl FnMut(usize)) {
+        for (part, lanes) in
+            [(number + 1, share), (self.forks[number].second as usize, lanes - share)]
+        {
+            match self.forks[part].shares[lanes - 1] {
+                0 => visit(part),
+                share => self.share_out(part, share.into(), lanes, visit),
             }
         }
-        best
     }
-}
-
-#[derive(Clone, Copy)]
-struct Plane {
-    axis: usize,
-    /// The first bin on the high side.
-    bin: usize,
-    cost: f32,
-    sides: [Bounds; 2],
-}
-
-/// Spreads the items' centres over the bins of each axis.
-struct Binning {
-    start: Vec3A,
-    scale: Vec3A,
-}
-
-impl Binning {
-    fn of(items: &[Item]) -> Self {
-        let centres = items.iter().map(|item| item.bounds.min + item.bounds.max);
-        let all = centres.fold(Bounds::EMPTY, |all, centre| all.union(Bounds::new(centre, centre)));
-        let size = (all.max - all.min).max(Vec3A::splat(1e-30));
-        Self { start: all.min, scale: (BINS as f32 - 0.01) / size }
-    }
-
-    #[inline]
-    fn bins(&self, item: &Item) -> [usize; 3] {
-        let place = (item.bounds.min + item.bounds.max - self.start) * self.scale;
-        // Adding 2²³ − ½ leaves the floor in the low bits, without a saturating conversion.
-        let place = place.max(Vec3A::splat(0.5)) + 8_388_607.5;
-        place.to_array().map(|place| place.to_bits() as usize % BINS)
-    }
-}
-
-fn bounds_of(items: &[Item]) -> Bounds {
-    items.iter().fold(Bounds::EMPTY, |all, item| all.union(item.bounds))
 }

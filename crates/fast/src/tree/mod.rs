@@ -2,8 +2,9 @@
 
 mod build;
 mod cut;
+mod split;
 
-pub(crate) use build::{Item, build};
+pub(crate) use build::{Builder, Item};
 pub(crate) use cut::{Cut, Cutter, MOST_BOXES};
 use glam::{Vec3, Vec3A};
 use tickproof_spec::limits::MIN_MAGNITUDE;
