@@ -9,7 +9,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use tickproof_conformance::generate::Choices;
 use tickproof_fast::chase::Chase;
 use tickproof_fast::collision::Collision;
-use tickproof_fast::detection::{Detection, Forced};
+use tickproof_fast::detection::{Detection, Forced, Path};
 use tickproof_fast::projectiles::Projectiles;
 use tickproof_fast::rotation::Rotation;
 use tickproof_fast::{Backend, Threads};
@@ -64,8 +64,8 @@ fn new_pool(threads: usize) -> Arc<ThreadPool> {
 }
 
 fn any_paths(choices: &mut Choices<'_>) -> Forced {
-    let thin = choices.pick(&[None, Some(false), Some(true)]);
-    Forced { thin, walls: choices.pick(&[None, Some(false), Some(true)]) }
+    let path = choices.pick(&[None, Some(Path::Dense), Some(Path::Thin), Some(Path::Few)]);
+    Forced { path, walls: choices.pick(&[None, Some(false), Some(true)]) }
 }
 
 fn any_threads(choices: &mut Choices<'_>) -> Threads {

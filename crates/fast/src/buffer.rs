@@ -21,11 +21,18 @@ impl<T: Copy + Default> Buffer<T> {
 
     /// Empties the list, with so much room for `expected` items that a steady scene's ups and
     /// downs never need more.
+    #[inline(always)]
     pub(crate) fn reset(&mut self, expected: usize) {
         self.len = 0;
         if self.data.len() < expected + expected / 2 + 256 {
-            self.data = vec![T::default(); 3 * expected + 1024];
+            self.replace(3 * expected + 1024);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn replace(&mut self, room: usize) {
+        self.data = vec![T::default(); room];
     }
 
     /// The spare room: `extra` items, and a whole vector more.

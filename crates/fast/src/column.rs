@@ -40,6 +40,12 @@ impl<T: Copy + Default> Column<T> {
         &mut self.data[self.start..][..self.len]
     }
 
+    /// Whole blocks, so the last may go past its length.
+    #[inline(always)]
+    pub(crate) fn blocks(&self) -> &[[T; BLOCK]] {
+        &self.data[self.start..].as_chunks().0[..self.len.div_ceil(BLOCK)]
+    }
+
     /// New entries hold arbitrary values.
     #[inline]
     pub(crate) fn set_len(&mut self, len: usize) {
@@ -325,6 +331,11 @@ impl Flags {
     pub(crate) fn swap_remove(&mut self, slot: usize, last: usize) {
         self.set(slot, self.get(last));
         self.set(last, false);
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// The slots whose flag is set, lowest first.

@@ -1,8 +1,8 @@
-//! The thin path's cells, with targets on the rims of views wherever those fall in the grid.
+//! View balls and the thin path's cells, with targets on the rims of views wherever those fall.
 
 use glam::{Quat, Vec3, vec3};
 use tickproof_conformance::generate::Choices;
-use tickproof_fast::detection::{Detection, Forced, Observer, Sight, Target};
+use tickproof_fast::detection::{Detection, Forced, Observer, Path, Sight, Target};
 use tickproof_fast::{Backend, Id, Obstacle, Rules};
 use tickproof_reference::detection as reference;
 use tickproof_tests::pool_of;
@@ -18,9 +18,10 @@ fn a_cell_lists_every_target_in_view() {
         let fov = choices.pick(&[90.0, 90.0, 20.0, 120.0, 179.0, 360.0]);
         let middle =
             vec3(1.0, -0.7, 0.0) * range * choices.pick(&[0.0, 0.0, 9000.0, 16_000.0, 1e6]);
-        // Both spans of cells, with few targets and with many.
+        // The path for few targets, and both shapes of patch.
         let (observers, targets): (Id, Id) =
-            choices.pick(&[(40, 9), (30, 60), (600, 140), (60, 200)]);
+            choices.pick(&[(40, 3), (20, 9), (30, 60), (600, 140), (60, 200)]);
+        let are_alike = choices.one_in(2);
         let mut expected = reference::Detection::new(Rules::Corrected);
         let mut world = Detection::new(Rules::Corrected);
         let mut rims = Vec::new();
@@ -29,8 +30,9 @@ fn a_cell_lists_every_target_in_view() {
             let (eye, turn) = (middle + Vec3::from(place) * range, choices.between(0.0, 7.0));
             let facing =
                 Quat::from_rotation_z(choices.pick(&[turn, 0.0, std::f32::consts::FRAC_PI_4]));
-            let reach = range * if choices.one_in(50) { 4.0 } else { 1.0 };
+            let reach = range * if choices.one_in(50) && !are_alike { 4.0 } else { 1.0 };
             let sight = match (Sight::cone(fov, reach), choices.below(30)) {
+                (sight, _) if are_alike => sight,
                 (sight, 0) => sight.with_planar(true),
                 (sight, 1) => sight.with_close_radius(reach * 0.4),
                 (sight, 2) => sight.with_memory(0.05),
@@ -50,7 +52,7 @@ fn a_cell_lists_every_target_in_view() {
             expected.set_obstacle(id, ball.clone()).unwrap();
             world.set_obstacle(id, ball).unwrap();
         }
-        world.force_paths(Forced { thin: Some(true), walls: None });
+        world.force_paths(Forced { path: Some(Path::Few), walls: None });
         if choices.one_in(3) {
             world.set_threads(threads.clone());
         }
@@ -76,5 +78,5 @@ fn a_cell_lists_every_target_in_view() {
         }
     }
     assert!(seen > 100 * rounds as usize, "only {seen} sightings");
-    announce(format_args!("{seen} sightings agree on the thin path"));
+    announce(format_args!("{seen} sightings agree on the rims of views"));
 }

@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec2, Vec3, vec2};
 use tickproof_conformance::generate::Choices;
-use tickproof_fast::detection::{Detection, Forced, Observer, Sight, Target};
-use tickproof_fast::{Backend, Id, Layers, Mesh, Obstacle, Rules};
+use tickproof_fast::detection::{Detection, Forced, Observer, Path, Sight, Target};
+use tickproof_fast::{Backend, Id, Layers, Mesh, Obstacle, Rules, Shape};
 use tickproof_reference::detection as reference;
 
 use crate::{announce, setting};
@@ -178,25 +178,26 @@ fn wall_lists_block_as_their_triangles_do() {
         expected.pass(0.0).unwrap();
         seen += expected.reports().map(|(_, report)| report.seen.len()).sum::<usize>();
 
-        let mut work = |backend: Backend, thin: bool, walls: bool| {
+        let mut work = |backend: Backend, path: Path, walls: bool| {
             world.set_backend(backend);
-            world.force_paths(Forced { thin: Some(thin), walls: Some(walls) });
+            world.force_paths(Forced { path: Some(path), walls: Some(walls) });
             world.pass(0.0).unwrap();
             for (id, report) in world.reports() {
                 assert_eq!(
                     report.seen(),
                     expected.report(id).unwrap().seen,
-                    "the engines disagree in round {round}: observer {id} on {backend}, thin: {thin}"
+                    "the engines disagree in round {round}: observer {id} on {backend}, {path:?}"
                 );
             }
             Vec::from_iter(world.reports().map(|(_, report)| report.tests()))
         };
         for backend in Backend::available() {
-            work(backend, true, true);
-            work(backend, false, true);
+            work(backend, Path::Thin, true);
+            work(backend, Path::Dense, true);
         }
-        listed +=
-            u32::from(work(Backend::best(), false, true) != work(Backend::best(), false, false));
+        listed += u32::from(
+            work(Backend::best(), Path::Dense, true) != work(Backend::best(), Path::Dense, false),
+        );
     }
     let rays = (rounds * OBSERVERS * TARGETS) as usize;
     assert!(seen > rays / 5 && seen < rays * 4 / 5, "{seen} of {rays} are clear");
@@ -242,7 +243,7 @@ fn kept_plans_follow_changes_to_the_level_and_the_crowd() {
         let (mut worlds, range) = (new_worlds(choices), choices.pick(&[6.0, 12.0, 40.0]));
         let mut site = Site { choices, origin, unit: 1.0, walls: Vec::new() };
         worlds.1.force_paths(Forced {
-            thin: Some(true),
+            path: Some(Path::Thin),
             walls: site.choices.pick(&[None, Some(true)]),
         });
         let mut level = Vec::new();
@@ -301,10 +302,14 @@ fn bodies_block_among_walls_however_many_are_near() {
     for round in 0..rounds {
         let (mut worlds, count) = (new_worlds(choices), choices.pick(&[3, 60, 400, 1300]));
         let mut site = Site { choices, origin: Vec2::ZERO, unit: 1.0, walls: Vec::new() };
-        worlds.1.force_paths(Forced { thin: Some(round % 2 == 0), walls: Some(true) });
+        let path = Some([Path::Thin, Path::Dense][round as usize % 2]);
+        worlds.1.force_paths(Forced { path, walls: Some(true) });
+        // The tree holds the entities of bodies only if their ids are small.
+        let first = site.choices.pick(&[0, 0, (1 << 29) - 3]);
         let wall = site.cuboid();
         on_both!(worlds.set_obstacle(5000, wall));
-        for id in 0..count {
+        let mut bodies = Vec::new();
+        for id in first..first + count {
             let at = Vec3::from([16.0, 16.0, 2.0].map(|most| site.choices.between(0.0, most)));
             let radius = site.choices.between(0.0, 3.0) / (count as f32).sqrt();
             let mut body = match site.choices.below(8) {
@@ -312,20 +317,31 @@ fn bodies_block_among_walls_however_many_are_near() {
                 1 => Obstacle::sphere(at, radius),
                 _ => Obstacle::capsule(at.with_z(0.3), at, radius),
             };
-            body.owner = site.choices.one_in(8).then(|| site.choices.below(OBSERVERS + TARGETS));
+            body.owner =
+                site.choices.one_in(8).then(|| first + site.choices.below(OBSERVERS + TARGETS));
             body.layers = Layers::from_bits(1 + site.choices.below(3));
             // What has been moved stays loose.
             on_both!(worlds.set_obstacle(id, Obstacle::sphere(at, 9.0)));
             on_both!(worlds.set_obstacle(id, body));
-            if id < OBSERVERS {
+            bodies.push((id, body));
+            if id < first + OBSERVERS {
                 let sight = Sight::cone(360.0, 30.0).with_blocked_by(Layers::FIRST);
                 on_both!(worlds.set_observer(id, Observer::new(at).with_sight(sight.clone())));
             }
-            if id < OBSERVERS + TARGETS {
+            if id < first + OBSERVERS + TARGETS {
                 on_both!(worlds.set_target(id, Target::new(at)));
             }
         }
         seen += agree(&mut worlds, round);
+
+        for (id, mut body) in bodies {
+            if let Shape::Capsule { b, .. } = &mut body.shape {
+                b.x += site.choices.pick(&[0.0, 0.2]);
+            }
+            body.owner = body.owner.filter(|_| site.choices.one_in(2));
+            on_both!(worlds.set_obstacle(id, body));
+        }
+        seen += agree(&mut worlds, round);
     }
-    assert!(seen > 20 * rounds as usize, "only {seen} sightings");
+    assert!(seen > 40 * rounds as usize, "only {seen} sightings");
 }

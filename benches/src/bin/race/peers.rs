@@ -68,9 +68,11 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     for path in &options.levels {
         let scene = Scene::of_mesh(Level::read(path, Import::default())?.mesh().clone());
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        race(options, &name, &Workload::walk(&scene, [2000; 2], 12.0, frames));
-        let name = format!("{name}, 40 targets");
-        race(options, &name, &Workload::walk(&scene, [2000, 40], 12.0, frames));
+        for (name, targets) in [(name.to_string(), 2000), (format!("{name}, 40 targets"), 40)] {
+            if is_wanted(&name) {
+                race(options, &name, &Workload::walk(&scene, [2000, targets], 12.0, frames));
+            }
+        }
     }
     Ok(())
 }

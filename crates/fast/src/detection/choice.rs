@@ -1,21 +1,24 @@
-//! Chooses between the dense path and the thin one, from counts.
+//! Chooses a pass's path, from counts.
 
+use super::few;
 use super::thin::Counts;
 
-/// A way through a pass. Both give the same results.
+/// A way through a pass. All give the same results.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Path {
+pub enum Path {
     Dense,
     #[default]
     Thin,
+    /// A pass that this cannot do is a thin one.
+    Few,
 }
 
 /// Paths for a test to force, where the engine would otherwise choose.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Forced {
-    /// The thin path, or else the dense one.
-    pub thin: Option<bool>,
+    pub path: Option<Path>,
     /// Wall lists wherever they apply, or else nowhere.
     pub walls: Option<bool>,
 }
@@ -45,6 +48,8 @@ pub(super) struct Chooser {
     pub(super) forced: Forced,
     last: Path,
     wait: u32,
+    /// The most observers that a thin pass has had, plus one.
+    thin_room: usize,
 }
 
 /// What is known before anything is counted.
@@ -57,6 +62,16 @@ pub(super) struct Crowd {
 }
 
 impl Chooser {
+    /// Whether to try the path for few targets. The thin path must have made its room by then, since
+    /// a steady frame may fall back on it.
+    #[inline(always)]
+    pub(super) fn tries_few(&self, crowd: &Crowd) -> bool {
+        let suits = crowd.rays_last_time <= few::MOST_RAYS as u64 * 3 / 4
+            && crowd.observers < self.thin_room;
+        let is_wanted = self.forced.path.map_or(suits, |path| path == Path::Few);
+        is_wanted && crowd.targets <= few::MOST_TARGETS && !crowd.all_round
+    }
+
     /// `count` makes the first half of the thin path's index, and is always called before that
     /// path is chosen.
     #[inline(always)]
@@ -64,10 +79,11 @@ impl Chooser {
         self.wait = self.wait.saturating_sub(1);
         let may_be_thin = self.last == Path::Thin
             || self.wait == 0 && crowd.rays_last_time <= MOST_RAYS * crowd.observers as u64;
-        if self.forced.thin.unwrap_or(may_be_thin) {
+        let is_forced_thin = self.forced.path.map(|path| path != Path::Dense);
+        if is_forced_thin.unwrap_or(may_be_thin) {
             let is_cheaper = self.is_thin_cheaper(crowd, &count());
-            if self.forced.thin.unwrap_or(is_cheaper) {
-                self.last = Path::Thin;
+            if is_forced_thin.unwrap_or(is_cheaper) {
+                (self.last, self.thin_room) = (Path::Thin, self.thin_room.max(crowd.observers + 1));
                 return Path::Thin;
             }
             self.wait = PATIENCE;

@@ -1,6 +1,6 @@
 //! All that the threads of one pass read.
 
-use tickproof_spec::Rules;
+use tickproof_spec::{Id, Rules};
 
 use super::lists::{Lists, Record};
 use super::observers::Observers;
@@ -57,5 +57,18 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub(super) fn record(&self, slot: usize) -> Record<'a> {
         self.observers.record(slot, self.last_lists)
+    }
+
+    /// Holds a filter's word on the targets in a plain observer's view to the precise tests.
+    pub(super) fn audit(&self, observer: usize, is_in_view: impl Fn(Id) -> bool) {
+        let (view, optics) = (self.observers.view(observer), self.observers.optics.get(observer));
+        for (slot, &id) in self.targets.roster.ids().iter().enumerate() {
+            let (position, is_in_view) = (self.targets.position.get(slot), is_in_view(id));
+            let wanted = id != self.observers.roster.ids()[observer]
+                && optics.looks_for.intersects(self.targets.layers[slot]);
+            let in_reach = view.in_area(position) || !is_in_view && view.in_lose_range(position);
+            let counts = wanted && in_reach && (view.in_cone(position) || view.is_close(position));
+            assert_eq!(is_in_view, counts, "an f32 filter was sure, and wrong");
+        }
     }
 }

@@ -57,13 +57,21 @@ pub(super) struct Candidates<S: Simd> {
 /// What the f32 filter makes of some candidates.
 pub(super) struct Sifted<S: Simd> {
     /// The points looked at, which are level with a planar observer's eye.
-    pub(super) ends: Triple<S>,
+    ends: Triple<S>,
     /// The lanes that may be in the area, and in the cone or close.
     pub(super) likely: S::mask32s,
     /// Over [`SURE`] in the lanes that are surely within the range and the cone, likely or not.
     pub(super) margin: S::f32s,
     /// Negative in the lanes that are surely beyond the close radius.
-    pub(super) closeness: S::f32s,
+    closeness: S::f32s,
+}
+
+impl<S: Simd> Sifted<S> {
+    /// The lanes in which a clear ray to the target's own place may not be all that it takes to be seen.
+    #[inline(always)]
+    pub(super) fn needs_more(&self, targets: Candidates<S>) -> S::mask32s {
+        self.margin.min(-self.closeness).simd_le(SURE) | self.ends.z.simd_ne(targets.positions.z)
+    }
 }
 
 /// What a scan found for a batch of observers.

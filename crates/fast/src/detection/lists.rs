@@ -128,6 +128,7 @@ impl Default for Lists {
 
 impl Lists {
     /// Empties the lists, with room for this thread's part of a pass like the `last`.
+    #[inline]
     pub(super) fn reset(&mut self, last: &[Self], threads: usize, has_in_area: bool) {
         // Threads take work as they come, so one may well do several times its share.
         let expect =
@@ -149,6 +150,15 @@ impl Lists {
         self.entries.push(Entry::default());
         self.extras.push(Extras::default());
         (self.has_in_area, self.rays) = (has_in_area, 0);
+    }
+
+    /// Starts to load the lists that every pass uses.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        prefetch_at::<2, _>(&self.entries.data, 0);
+        for list in [&self.slots, &self.seen, &self.gained, &self.lost] {
+            prefetch_at::<1, _>(&list.data, 0);
+        }
     }
 
     /// Empties the lists, to be filled from a snapshot.

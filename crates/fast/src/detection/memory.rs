@@ -86,6 +86,7 @@ pub(super) fn keep_sightings(pass: &Context, last: Record, held: &[Id], kept: &m
 }
 
 /// Gives the new memories their positions. Done in one loop, the look-ups' cache misses overlap.
+#[inline]
 pub(super) fn place(pass: &Context, lists: &mut Lists) {
     for &(memory, id) in lists.unplaced.iter() {
         lists.memories.data[memory as usize].position = pass.targets.last_position(id);

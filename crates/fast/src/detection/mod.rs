@@ -68,6 +68,7 @@ mod context;
 mod dense;
 mod explain;
 mod eye;
+mod few;
 mod lists;
 mod memory;
 mod observers;
@@ -81,13 +82,14 @@ mod seen;
 mod seen_ball;
 mod shortcuts;
 mod sort;
+mod sorted;
 mod state;
 mod stopwatch;
 mod targets;
 mod thin;
 
 #[doc(hidden)]
-pub use choice::Forced;
+pub use choice::{Forced, Path};
 use glam::Vec3;
 pub use report::{Report, StageTimes};
 pub use tickproof_spec::detection::*;
@@ -95,6 +97,7 @@ use tickproof_spec::{Error, Id, Obstacle, Rules, check};
 
 use self::choice::Chooser;
 use self::dense::Dense;
+use self::few::Few;
 use self::lists::Lists;
 use self::observers::Observers;
 use self::pass::Worker;
@@ -129,6 +132,7 @@ pub struct Detection {
     chooser: Chooser,
     dense: Dense,
     thin: Thin,
+    few: Option<Box<Few>>,
     /// A batch is checked here before any of it counts.
     staged: [Points; 2],
     stage_times: StageTimes,
@@ -156,6 +160,7 @@ impl Detection {
             chooser: Chooser::default(),
             dense: Dense::default(),
             thin: Thin::default(),
+            few: None,
             staged: Default::default(),
             stage_times: StageTimes::default(),
             walker: Walker::default(),
@@ -402,6 +407,7 @@ impl Detection {
             + self.obstacles.bytes()
             + self.dense.bytes()
             + self.thin.bytes()
+            + self.few.as_ref().map_or(0, |few| few.bytes())
             + lists
             + scratch
             + staged

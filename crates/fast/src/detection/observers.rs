@@ -22,10 +22,10 @@ pub(crate) struct Observers {
     pub(crate) position: Points,
     pub(crate) forward: Points,
     /// Parts of each one's optics and view ball again, for kernels whose lanes are observers.
-    pub(super) reach: Column<f32>,
-    pub(super) ball_ahead: Column<f32>,
-    pub(super) ball_radius: Column<f32>,
-    pub(super) height_bits: Column<u32>,
+    reach: Column<f32>,
+    ball_ahead: Column<f32>,
+    ball_radius: Column<f32>,
+    height_bits: Column<u32>,
     pub(super) optics: Palette,
     pub(crate) sights: Vec<Sight>,
     /// Filled in only for those whose view is no round cone.
@@ -140,6 +140,7 @@ impl Observers {
     }
 
     /// Makes every observer allow for targets of this radius.
+    #[inline]
     pub(super) fn allow_for(&mut self, margin: f32) {
         if std::mem::replace(&mut self.margin, margin) != margin {
             (0..self.roster.len())
@@ -222,6 +223,43 @@ impl Observers {
         );
     }
 
+    /// The x and y of the centres of a vector of view balls, and their radii. A centre may be off by
+    /// 0.2% of the radius. With `all_round`, cones are left aside.
+    #[inline(always)]
+    pub(super) fn view_balls<S: Simd>(
+        &self,
+        simd: S,
+        all_round: bool,
+    ) -> impl Fn(usize) -> [S::f32s; 3] {
+        let (Points { x, y, .. }, forward) = (&self.position, &self.forward);
+        let radii = if all_round { &self.reach } else { &self.ball_radius };
+        let len = x.blocks().len();
+        let [x, y, forward_x, forward_y, forward_z, offsets, radii] =
+            [x, y, &forward.x, &forward.y, &forward.z, &self.ball_ahead, radii]
+                .map(|it| it.blocks()[..len].as_flattened());
+        // The first vector of sights is already in the cache.
+        let (heights, own_bits) = (
+            self.height_bits.blocks()[..len].as_flattened(),
+            if self.optics.is_uniform() { 0 } else { usize::MAX },
+        );
+        #[inline(always)]
+        move |at| {
+            let (x, y, own) = (floats(simd, x, at), floats(simd, y, at), at & own_bits);
+            if all_round {
+                return [x, y, floats(simd, radii, own)];
+            }
+            let forward = Triple::load(simd, &[forward_x, forward_y, forward_z], at)
+                .with_z_bits(words(simd, heights, own));
+            let (scale, offset) =
+                (rough_inverse_root(simd, forward.dot(forward)), floats(simd, offsets, own));
+            [
+                (forward.x * scale).mul_add(offset, x),
+                (forward.y * scale).mul_add(offset, y),
+                floats(simd, radii, own),
+            ]
+        }
+    }
+
     /// Starts to load what a pass needs of an observer.
     #[inline(always)]
     pub(super) fn prefetch(&self, slot: usize) {
@@ -254,4 +292,12 @@ fn largest_up_to<S: Simd>(simd: S, values: &Column<f32>, limit: f32) -> f32 {
         largest = counts.select(largest.max(some), largest);
     }
     largest.reduce_max()
+}
+
+/// `1 / √value`, to within 0.2%. Halving a float's bits roughly halves its logarithm, and one step
+/// of Newton's method does the rest.
+#[inline(always)]
+fn rough_inverse_root<S: Simd>(simd: S, value: S::f32s) -> S::f32s {
+    let guess = S::f32s::from_bits(S::u32s::splat(simd, 0x5f37_5a86) - (value.to_bits() >> 1));
+    guess * (value * guess * -0.5).mul_add(guess, 1.5)
 }

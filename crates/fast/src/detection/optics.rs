@@ -12,6 +12,9 @@ use crate::lanes::ROUNDING;
 pub(super) const SQUARE_ERROR: f32 = 32.0 * ROUNDING;
 pub(super) const SQUARE_UNDERFLOW: f32 = MIN_MAGNITUDE * MIN_MAGNITUDE;
 
+/// A view ball is taken as this much larger, for the errors in finding its centre.
+pub(super) const BALL_SLACK: f32 = 1.0 + 1.0 / 32.0;
+
 /// How far up and down a planar observer reaches: more than the world is high.
 pub(super) const ANY_HEIGHT: f32 = 4.0 * MAX_MAGNITUDE;
 

@@ -5,6 +5,7 @@ use fearless_simd::dispatch;
 use super::checker::Checker;
 use super::choice::{Crowd, Path};
 use super::context::Context;
+use super::few::{self, Few};
 use super::lists::{Lists, Place};
 use super::shortcuts::Shortcuts;
 use super::stopwatch::Stopwatch;
@@ -26,44 +27,94 @@ impl Worker {
     }
 }
 
-/// How one pass is to go.
+/// It borrows only some of a world's fields, which a method could not.
+macro_rules! context {
+    ($world:ident, $shortcuts:expr, $drift:expr, $before:expr) => {
+        Context {
+            rules: $world.rules,
+            observers: &$world.observers,
+            targets: &$world.targets,
+            obstacles: &$world.obstacles,
+            last_lists: &$world.lists,
+            chosen: None,
+            tracks_area: $world.tracks_area,
+            shortcuts: $shortcuts,
+            drift: $drift,
+            before: $before,
+            now: $world.time,
+        }
+    };
+}
+
+/// How a dense or a thin pass is to go.
 struct Plan {
     path: Path,
     threads: usize,
-    /// Whether intervals or a budget decide who checks.
-    is_scheduled: bool,
     drift: f32,
 }
 
 impl Detection {
+    #[inline(always)]
     pub(super) fn run_pass(&mut self, before: f64) {
-        let (level, mut stopwatch) = (self.backend.level, Stopwatch::start(self.times_stages));
+        let mut stopwatch = Stopwatch::start(self.times_stages);
+        self.obstacles.prepare();
+        self.observers.allow_for(self.targets.widest);
+        self.observers.busy.cover(self.observers.roster.len());
         let has_samples = !self.targets.samples.is_empty();
         let shortcuts = Shortcuts::of_pass(self.rules, has_samples, self.tracks_area);
-        let Plan { path, threads, is_scheduled, drift } = named!(stage_index, {
-            self.obstacles.prepare();
+        let crowd = Crowd {
+            observers: self.observers.roster.len(),
+            targets: self.targets.roster.len(),
+            rays_last_time: self.lists.iter().map(|lists| lists.rays).sum(),
+            all_round: !shortcuts.allow(Shortcuts::CONE_ONLY),
+        };
+        let is_scheduled = self.schedule.is_needed(&self.observers);
+        if !is_scheduled {
+            self.observers.due.words.clear();
+        }
+        let tries_few = !is_scheduled && self.chooser.tries_few(&crowd);
+        if !(tries_few && self.run_few(shortcuts, before, &mut stopwatch)) {
+            self.run_many((&crowd, shortcuts, is_scheduled), before, &mut stopwatch);
+        }
+        self.publish();
+        stopwatch.lap(|times| &mut times.lists);
+        self.stage_times = stopwatch.times;
+    }
+
+    /// Says whether it could.
+    #[inline(always)]
+    fn run_few(&mut self, shortcuts: Shortcuts, before: f64, stopwatch: &mut Stopwatch) -> bool {
+        self.reset_lists();
+        stopwatch.lap(|times| &mut times.index);
+        let pass = context!(self, shortcuts, f32::INFINITY, before);
+        let (few, lists) = (self.few.get_or_insert_with(Few::new), &mut self.spare_lists[0]);
+        let is_done =
+            dispatch!(self.backend.level, simd => few.run(simd, &pass, lists, stopwatch)).is_some();
+        memory::place(&pass, lists);
+        is_done
+    }
+
+    #[inline(never)]
+    fn run_many(
+        &mut self,
+        (crowd, shortcuts, is_scheduled): (&Crowd, Shortcuts, bool),
+        before: f64,
+        stopwatch: &mut Stopwatch,
+    ) {
+        let level = self.backend.level;
+        let Plan { path, threads, drift } = named!(stage_index, {
             let rosters = [&self.observers.roster, &self.targets.roster];
             for (roster, known) in rosters.into_iter().zip(&mut self.known_arrivals) {
                 roster.visit_arrivals(known, |id| self.obstacles.note_entity(id));
             }
-            self.observers.allow_for(self.targets.widest);
-            dispatch!(level, simd => self.index(simd, shortcuts, before))
+            if is_scheduled {
+                self.schedule.mark_due(&mut self.observers, before, self.time);
+            }
+            dispatch!(level, simd => self.index(simd, crowd))
         });
-        self.make_room(threads);
+        self.make_room(threads, crowd);
 
-        let mut pass = Context {
-            rules: self.rules,
-            observers: &self.observers,
-            targets: &self.targets,
-            obstacles: &self.obstacles,
-            last_lists: &self.lists,
-            chosen: None,
-            tracks_area: self.tracks_area,
-            shortcuts,
-            drift,
-            before,
-            now: self.time,
-        };
+        let mut pass = context!(self, shortcuts, drift, before);
         let (dense, thin) = (&self.dense, &self.thin);
         if is_scheduled {
             let (worker, due) = (&mut self.workers[0], &self.observers.due);
@@ -77,7 +128,7 @@ impl Detection {
                             let finder = &mut dense.finder(simd, &mut worker.dense);
                             schedule.choose(due, budget, #[inline(always)] |slot| checker.count_in_area(simd, &pass, finder, slot));
                         }
-                        Path::Thin => {
+                        Path::Thin | Path::Few => {
                             let finder = &mut thin.survey(simd, &pass, &mut worker.thin);
                             schedule.choose(due, budget, #[inline(always)] |slot| checker.count_in_area(simd, &pass, finder, slot));
                         }
@@ -100,7 +151,7 @@ impl Detection {
                     Path::Dense => dispatch!(level, simd => {
                         dense.run(simd, &pass, (checker, &mut worker.dense), lists);
                     }),
-                    Path::Thin => dispatch!(level, simd => {
+                    Path::Thin | Path::Few => dispatch!(level, simd => {
                         thin.run(simd, &pass, worker.number, (checker, &mut worker.thin), lists);
                     }),
                 }
@@ -108,45 +159,28 @@ impl Detection {
             named!(stage_lists, memory::place(&pass, lists));
         });
 
-        let mut times = stopwatch.times;
-        for worker in &self.workers[..threads] {
-            let own = worker.checker.stopwatch.times;
-            times.broad_phase += own.broad_phase;
-            times.rays += own.rays;
-            times.lists += own.lists;
-        }
-        let mut stopwatch = Stopwatch::start(self.times_stages);
+        stopwatch.take_over(self.workers[..threads].iter().map(|worker| &worker.checker.stopwatch));
         if is_scheduled {
             self.schedule.clear_served(&mut self.observers.due);
         }
-        named!(stage_lists, self.publish());
-        stopwatch.lap(|times| &mut times.lists);
-        times.lists += stopwatch.times.lists;
-        self.stage_times = times;
     }
 
     #[inline(always)]
-    fn index<S: Simd>(&mut self, simd: S, shortcuts: Shortcuts, before: f64) -> Plan {
+    fn index<S: Simd>(&mut self, simd: S, crowd: &Crowd) -> Plan {
         let Self { observers, targets, .. } = self;
         observers.measure(simd);
-        observers.busy.cover(observers.roster.len());
-        let is_scheduled = self.schedule.mark_due(observers, before, self.time);
-        let crowd = Crowd {
-            observers: observers.roster.len(),
-            targets: targets.roster.len(),
-            rays_last_time: self.lists.iter().map(|lists| lists.rays).sum(),
-            all_round: !shortcuts.allow(Shortcuts::CONE_ONLY),
-        };
         // A budget counts the targets in each whole area.
         let all_round = crowd.all_round || self.schedule.budget.is_some();
         let path = self.chooser.choose(
-            &crowd,
+            crowd,
             #[inline(always)]
             || self.thin.count(simd, observers, targets, all_round),
         );
-        let (threads, is_forced) = (self.threads.count(), self.chooser.forced.thin.is_some());
+        let (threads, is_forced) = (self.threads.count(), self.chooser.forced.path.is_some());
         let (threads, drift) = match path {
-            Path::Thin => (self.thin.index(observers, targets, threads, is_forced), f32::INFINITY),
+            Path::Thin | Path::Few => {
+                (self.thin.index(observers, targets, threads, is_forced), f32::INFINITY)
+            }
             Path::Dense => {
                 apart!(
                     simd,
@@ -154,21 +188,33 @@ impl Detection {
                 )
             }
         };
-        Plan { path, threads, is_scheduled, drift }
+        Plan { path, threads, drift }
     }
 
-    fn make_room(&mut self, threads: usize) {
+    fn make_room(&mut self, threads: usize, crowd: &Crowd) {
         for number in self.workers.len()..threads {
             let (dense, thin) = Default::default();
             self.workers.push(Worker { number, checker: Checker::new(), dense, thin });
         }
-        self.spare_lists.resize_with(self.workers.len(), Lists::default);
+        if crowd.targets <= few::MOST_TARGETS {
+            self.few.get_or_insert_with(Few::new);
+        }
+        self.reset_lists();
+    }
+
+    #[inline(always)]
+    fn reset_lists(&mut self) {
+        let threads = self.workers.len().max(1);
+        if self.spare_lists.len() < threads {
+            self.spare_lists.resize_with(threads, Lists::default);
+        }
         for lists in &mut self.spare_lists {
-            lists.reset(&self.lists, self.workers.len(), self.tracks_area);
+            lists.reset(&self.lists, threads, self.tracks_area);
         }
     }
 
     /// Makes the lists just written the ones that reports read.
+    #[inline(always)]
     fn publish(&mut self) {
         std::mem::swap(&mut self.lists, &mut self.spare_lists);
         self.observers.busy.reset(self.observers.roster.len());

@@ -16,13 +16,13 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    /// Marks who is due. Gives `false` if that is simply everyone who is watching.
+    /// Whether intervals or a budget decide who checks.
     #[inline(always)]
-    pub(super) fn mark_due(&mut self, observers: &mut Observers, before: f64, now: f64) -> bool {
-        if self.budget.is_none() && observers.has_interval.words.iter().all(|&word| word == 0) {
-            observers.due.words.clear();
-            return false;
-        }
+    pub(super) fn is_needed(&self, observers: &Observers) -> bool {
+        self.budget.is_some() || observers.has_interval.words.iter().any(|&word| word != 0)
+    }
+
+    pub(super) fn mark_due(&mut self, observers: &mut Observers, before: f64, now: f64) {
         observers.due.words.resize(observers.roster.len().div_ceil(64), 0);
         let flags = observers.watching.words.iter().zip(&observers.has_interval.words);
         for (index, (due, (watching, has_interval))) in
@@ -45,7 +45,6 @@ impl Schedule {
             self.by_id.extend(observers.roster.ids().iter().copied().zip(0..));
             self.by_id.sort_unstable();
         }
-        true
     }
 
     pub(super) fn choose_all(&mut self, due: &Flags) {

@@ -16,6 +16,16 @@ impl Stopwatch {
         Self { last: is_on.then(Instant::now), times: StageTimes::default() }
     }
 
+    /// Counts some threads' times in place of its own since the last lap.
+    pub(super) fn take_over<'a>(&mut self, threads: impl Iterator<Item = &'a Self>) {
+        for Self { times, .. } in threads {
+            self.times.broad_phase += times.broad_phase;
+            self.times.rays += times.rays;
+            self.times.lists += times.lists;
+        }
+        self.last = self.last.map(|_| Instant::now());
+    }
+
     /// Adds the time since the last lap to a stage.
     #[inline(always)]
     pub(super) fn lap(&mut self, stage: fn(&mut StageTimes) -> &mut Duration) {

@@ -116,6 +116,7 @@ impl Targets {
         most.reduce_max().sqrt()
     }
 
+    #[inline]
     pub(super) fn end_pass(&mut self) {
         self.last_position.copy_from(&self.position);
         self.removed.clear();

@@ -15,6 +15,7 @@ mod ray;
 mod rays;
 mod round;
 mod static_tree;
+mod strays;
 mod tilts;
 mod tracer;
 mod walls;
@@ -25,6 +26,7 @@ pub use mesh::prepare_mesh;
 pub(crate) use ray::{Crossing, Filter, Segment, Walker};
 pub(crate) use rays::Rays;
 use rustc_hash::FxHashMap;
+pub(crate) use strays::{STRAYS, Stray, Strays};
 use tickproof_math::capsule::Capsule;
 use tickproof_spec::{Error, Id, Layers, Obstacle, Shape, check};
 pub(crate) use tracer::{Bundle, Outcome, Surroundings, Tracer};
@@ -151,7 +153,7 @@ pub(crate) struct Obstacles {
 }
 
 impl Obstacles {
-    const ROOT: Link = Link { item: Link::INNER, owner: TOP };
+    pub(crate) const ROOT: Link = Link { item: Link::INNER, owner: TOP };
     const STATIC_ROOT: Link = Link { item: Link::INNER | 1, owner: TOP };
     const LOOSE_ROOT: Link = Link { item: Link::INNER | 2, owner: TOP };
 
@@ -300,10 +302,15 @@ impl Obstacles {
     }
 
     /// Brings the trees up to date. Only a [`Walker`] may search them before this.
+    #[inline(always)]
     pub(crate) fn prepare(&mut self) {
-        if !std::mem::take(&mut self.is_stale) {
-            return;
+        if std::mem::take(&mut self.is_stale) {
+            self.update_trees();
         }
+    }
+
+    #[inline(never)]
+    fn update_trees(&mut self) {
         if self.newcomers > MOST_NEWCOMERS.min(self.static_tree.len() / 4) {
             self.admit_newcomers();
         }

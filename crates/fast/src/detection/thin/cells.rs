@@ -9,22 +9,17 @@ use fearless_simd::u8x16;
 
 use crate::column::{Column, Flags, bytes};
 use crate::detection::observers::Observers;
+use crate::detection::optics::BALL_SLACK;
 use crate::detection::targets::Targets;
 use crate::lanes::*;
 
 /// Cells further than this many from the origin are all one, since f32 could not tell them apart.
 const FURTHEST: f32 = 16_384.0;
 
-/// A cell is this much wider than it would need to be without rounding.
-const SLACK: f32 = 1.0 + 1.0 / 32.0;
-
 const MOST_BUCKETS: usize = 1 << 22;
 
 /// The most buckets in a row of a patch.
 pub(super) const LONGEST_RUN: usize = 8;
-
-/// With up to this many pairs of an observer and a target, a grid costs more than it saves.
-const FEW_PAIRS: usize = 4096;
 
 /// The bucket that is in every patch. It is for view balls that are too large for the grid.
 pub(super) const EVERYWHERE: u32 = 0;
@@ -37,7 +32,7 @@ pub(super) struct Grid {
     /// The size of a patch.
     pub(super) columns: u32,
     rows: u32,
-    /// A power of two, or none if everyone is [`EVERYWHERE`].
+    /// A power of two.
     pub(super) buckets: u32,
     /// How many buckets further on the next row of cells is.
     stride: u32,
@@ -64,7 +59,7 @@ impl Grid {
     #[inline(always)]
     fn cell_along<S: Simd>(self, metres: S::f32s, span: u32, is_patch: bool) -> S::u32s {
         let half = (span - 1) as f32 / 2.0;
-        let cells = (metres * (half / (SLACK * self.radius))).max(-FURTHEST).min(FURTHEST);
+        let cells = (metres * (half / (BALL_SLACK * self.radius))).max(-FURTHEST).min(FURTHEST);
         let origin = FURTHEST + LONGEST_RUN as f32 - if is_patch { half } else { 0.0 };
         (cells + origin).to_int::<S::i32s>().bitcast()
     }
@@ -104,13 +99,6 @@ impl Cells {
         let (total, count) = (observers.roster.len(), targets.roster.len());
         self.has_company.reset(total);
         self.patches.set_len(count);
-        if total.saturating_mul(count) <= FEW_PAIRS {
-            self.grid = Grid::default();
-            for (flags, first) in self.has_company.words.iter_mut().zip((0..).step_by(64)) {
-                *flags = if count > 0 { low_bits(total - first) } else { 0 };
-            }
-            return;
-        }
         let radius = if all_round { observers.usual.reach } else { observers.usual.ball_radius };
         self.grid = Grid::new(radius, total, count);
         apart!(simd, {
@@ -123,25 +111,12 @@ impl Cells {
     #[inline(always)]
     fn place_observers<S: Simd>(&mut self, simd: S, observers: &Observers, all_round: bool) {
         let (total, grid) = (observers.roster.len(), self.grid);
-        let radii = if all_round { &observers.reach } else { &observers.ball_radius };
-        let (eyes, is_uniform) = (&observers.position, observers.optics.is_uniform());
+        let balls = observers.view_balls(simd, all_round);
         self.of_observer.set_len(total);
         for at in vectors(simd, total) {
-            // The first vector of sights is already in the cache.
-            let own = if is_uniform { 0 } else { at };
-            let (mut x, mut y) = (eyes.x.floats(simd, at), eyes.y.floats(simd, at));
-            if !all_round {
-                let forward = observers.forward.load(simd, at);
-                let forward = forward.with_z_bits(observers.height_bits.load(simd, own));
-                let offset = observers.ball_ahead.floats(simd, own);
-                let scale = rough_inverse_root(simd, forward.dot(forward));
-                (x, y) = (
-                    (forward.x * scale).mul_add(offset, x),
-                    (forward.y * scale).mul_add(offset, y),
-                );
-            }
+            let [x, y, radius] = balls(at);
             let buckets = (grid.cells_of::<S>(x, y, false) & (grid.buckets - 1)) + 1;
-            let is_far = radii.floats(simd, own).simd_gt(grid.radius);
+            let is_far = radius.simd_gt(grid.radius);
             self.of_observer.put(at, is_far.select(S::u32s::splat(simd, EVERYWHERE), buckets));
         }
     }
@@ -185,24 +160,13 @@ impl Cells {
     /// About how many targets an observer is held against.
     #[inline(always)]
     pub(super) fn company(&self, slot: usize) -> usize {
-        match self.grid.buckets {
-            0 => self.patches.len(),
-            _ => match self.patches_over[self.of_observer[slot] as usize] {
-                u8::MAX => self.patches.len(),
-                count => count.into(),
-            },
+        match self.patches_over[self.of_observer[slot] as usize] {
+            u8::MAX => self.patches.len(),
+            count => count.into(),
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
         self.of_observer.bytes() + self.patches.bytes() + bytes(&self.patches_over)
     }
-}
-
-/// `1 / √value`, to within 0.2%. Halving a float's bits roughly halves its logarithm, and one step
-/// of Newton's method does the rest.
-#[inline(always)]
-fn rough_inverse_root<S: Simd>(simd: S, value: S::f32s) -> S::f32s {
-    let guess = S::f32s::from_bits(S::u32s::splat(simd, 0x5f37_5a86) - (value.to_bits() >> 1));
-    guess * (value * guess * -0.5).mul_add(guess, 1.5)
 }

@@ -84,15 +84,11 @@ impl Thin {
         all_round: bool,
     ) -> Counts {
         self.cells.place(simd, observers, targets, all_round);
-        let (total, flags) = (observers.roster.len(), &self.cells.has_company.words);
+        let (total, watchers) = (observers.roster.len(), self.cells.has_company.count());
         let step = total.div_ceil(SAMPLE).max(1);
-        let candidates = match self.cells.grid.buckets {
-            0 => total * targets.roster.len(),
-            _ => {
-                step * (0..total).step_by(step).map(|slot| self.cells.company(slot)).sum::<usize>()
-            }
-        };
-        Counts { watchers: flags.iter().map(|word| word.count_ones() as usize).sum(), candidates }
+        let candidates =
+            step * (0..total).step_by(step).map(|slot| self.cells.company(slot)).sum::<usize>();
+        Counts { watchers, candidates }
     }
 
     /// Gets ready for a pass that was counted, and gives how many of `threads` can be kept busy.
@@ -125,7 +121,7 @@ impl Thin {
     #[inline(never)]
     fn draw_borders(&mut self, observers: &Observers, threads: usize, is_forced: bool) {
         let flags = &self.cells.has_company;
-        let watchers: usize = flags.words.iter().map(|word| word.count_ones() as usize).sum();
+        let watchers = flags.count();
         // A test's small crowd must reach the threads too.
         let threads = threads.min(watchers / if is_forced { 4 } else { OBSERVERS_PER_THREAD });
         if threads > 1 {
@@ -307,15 +303,6 @@ fn audit(pass: &Context, (visited, handed): (&[u32], &Handed), sieve: &Sieve) {
     }
     let observers = visited.iter().map(|&slot| slot as usize);
     for observer in observers.filter(|&slot| !handed.observers.get(slot)) {
-        let (view, optics) = (pass.observers.view(observer), pass.observers.optics.get(observer));
-        for (slot, &id) in pass.targets.roster.ids().iter().enumerate() {
-            let position = pass.targets.position.get(slot);
-            let wanted = id != pass.observers.roster.ids()[observer]
-                && optics.looks_for.intersects(pass.targets.layers[slot]);
-            let is_paired = pairs.contains(&(observer, id));
-            let in_reach = view.in_area(position) || !is_paired && view.in_lose_range(position);
-            let counts = wanted && in_reach && (view.in_cone(position) || view.is_close(position));
-            assert_eq!(is_paired, counts, "an f32 filter was sure, and wrong");
-        }
+        pass.audit(observer, |id| pairs.contains(&(observer, id)));
     }
 }

@@ -11,7 +11,7 @@ use super::cells::{Cells, EVERYWHERE};
 use super::handed::Handed;
 use super::watchers::{Reader, Watchers};
 use crate::buffer::Buffer;
-use crate::detection::eye::{Candidates, Lens, SURE, Sifted};
+use crate::detection::eye::{Candidates, Lens};
 use crate::detection::targets::Targets;
 use crate::lanes::*;
 use crate::obstacles::{Bundle, Rays, Viewer};
@@ -99,11 +99,9 @@ impl Sieve {
                 ids: S::u32s::splat(simd, id),
                 layers: S::u32s::splat(simd, layers),
             };
-            let Sifted { ends, likely, margin, closeness } =
-                watchers.eyes(simd, first as usize, usual).sift(target);
-            let likely = likely & first_lanes(simd, (end - first) as usize);
-            let is_moved = ends.z.simd_ne(target.positions.z);
-            let doubts = (likely & (margin.min(-closeness).simd_le(SURE) | is_moved)).to_bitmask();
+            let sifted = watchers.eyes(simd, first as usize, usual).sift(target);
+            let likely = sifted.likely & first_lanes(simd, (end - first) as usize);
+            let doubts = (likely & sifted.needs_more(target)).to_bitmask();
             for lane in Bits(doubts) {
                 handed.observers.raise(watchers.slot(first as usize + lane), 1);
             }

@@ -6,8 +6,8 @@ use super::handed::Handed;
 use super::sieve::Sieve;
 use crate::buffer::Buffer;
 use crate::detection::context::Context;
-use crate::detection::lists::{END, Lists, Work};
-use crate::detection::seen;
+use crate::detection::lists::{Lists, Work};
+use crate::detection::sorted::write_sorted;
 use crate::lanes::*;
 use crate::obstacles::Outcome;
 
@@ -97,53 +97,10 @@ impl Tallies {
             start += work.rays as usize;
             (slot, work, seen)
         };
-        let (mut listed, records) = (self.listed.iter().map(findings), pass.records());
-        let optics = pass.observers.optics.reader();
-        lists.reserve(self.listed.len, self.found.len);
-        loop {
-            // Most lists fit a vector and need no extras, and those have a loop of their own.
-            let (mut appender, mut other) = (lists.appender(), None);
-            for (slot, work, seen) in listed.by_ref() {
-                let (last, count) = (records(slot as usize), seen.end - seen.start);
-                last.prefetch_later();
-                let ended = first_lanes(simd, count)
-                    .select(words(simd, found, seen.start), S::u32s::splat(simd, END));
-                let same = ended.simd_eq(words(simd, last.seen_and_beyond(), 0)).to_bitmask();
-                let is_same = same.trailing_ones() as usize > count;
-                let is_simple = !last.has_memories()
-                    && (is_same || count < width::<S>() && optics(slot as usize).memory < 0.0);
-                let changed = (!is_same).then_some(last);
-                if !(is_simple && appender.append(simd, (slot, work), (ended, count), changed)) {
-                    other = Some((slot, work, seen));
-                    break;
-                }
-            }
-            appender.finish();
-            let Some((slot, work, seen)) = other else { return };
-            write_in_full(simd, pass, (slot, work), &found[seen], lists);
-        }
+        write_sorted(simd, pass, self.listed.iter().map(findings), (found, self.found.len), lists);
     }
 
     pub(super) fn bytes(&self) -> usize {
         4 * self.found.bytes() + self.tallies.bytes() + self.listed.bytes()
     }
-}
-
-#[inline(always)]
-fn write_in_full<S: Simd>(
-    simd: S,
-    pass: &Context,
-    (slot, work): (u32, Work),
-    seen: &[Id],
-    lists: &mut Lists,
-) {
-    let last = pass.record(slot as usize);
-    lists.seen.extend(seen);
-    lists.seen.push(END);
-    let (memory, entry) = (pass.observers.optics.get(slot as usize).memory, lists.entries.len);
-    if memory >= 0.0 {
-        lists.open_extras(Default::default());
-    }
-    lists.open_entry(slot, work);
-    seen::write_changes(simd, pass, last, memory, entry, lists);
 }

@@ -42,19 +42,7 @@ impl Watchers {
     ) {
         // Room for everyone, since the share that is visited may vary widely.
         self.numbers.emptied_room(COLUMNS * (observers.roster.len() + 3 * BLOCK));
-        if cells.grid.buckets == 0 {
-            self.starts.clear();
-            self.starts.extend([0, visited.len() as u32]);
-            self.set_len(visited.len());
-            let [ranks, slots] = self.columns_mut(RANK);
-            for (((rank, slot), &visited), number) in
-                ranks.iter_mut().zip(slots).zip(visited).zip(0..)
-            {
-                (*rank, *slot) = (number, visited);
-            }
-        } else {
-            self.sort(cells, visited);
-        }
+        self.sort(cells, visited);
 
         let (len, stride) = (self.len, self.stride);
         let (poses, rest) = self.numbers.data.split_at_mut(SLOT * stride);

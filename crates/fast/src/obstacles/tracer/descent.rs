@@ -25,10 +25,10 @@ const NEIGHBOURS: usize = 32;
 /// A fan with fewer rays than this is no quicker than its rays are as strays.
 pub(super) const FEWEST_RAYS: u32 = 3;
 
-/// A fan with this many rays repays a cut of its own, unless that has too many boxes. For every
-/// such loss, [`PATIENCE`] fans go without one.
-const RAYS_PER_CUT: u32 = 8;
-const BOXES_PER_CUT: usize = 48;
+/// A fan with this many rays repays a cut of its own, unless that has too many boxes for each ray.
+/// For every such loss, [`PATIENCE`] fans go without one.
+const RAYS_PER_CUT: usize = 6;
+const BOXES_PER_RAY: usize = 6;
 const PATIENCE: usize = 8;
 
 const ROOM: usize = MOST_BOXES + BLOCK;
@@ -159,7 +159,7 @@ impl Tracer {
         for (&home, left) in homes.iter().zip((0..homes.len()).rev()) {
             let outcome = &self.outcomes[home as usize];
             if outcome.clear.count_ones() < FEWEST_RAYS {
-                self.strays.add(home, outcome.clear);
+                self.add_strays(home);
             } else {
                 (batch[len], len) = ((home, outcome.bounds(simd, job)), len + 1);
             }
@@ -183,11 +183,10 @@ impl Tracer {
             }
         }
         for fan @ &(home, bounds) in batch {
-            if self.outcomes[home as usize].clear.count_ones() >= RAYS_PER_CUT
-                && self.descent.wait == 0
-            {
+            let rays = self.outcomes[home as usize].clear.count_ones() as usize;
+            if rays >= RAYS_PER_CUT && self.descent.wait == 0 {
                 self.make_cut(simd, world, root, bounds);
-                self.descent.wait = self.cut.len / BOXES_PER_CUT * PATIENCE;
+                self.descent.wait = self.cut.len / (BOXES_PER_RAY * rays) * PATIENCE;
             } else {
                 let (middle, half) = bounds.centred();
                 (self.cut.len, self.descent.wait) = (0, self.descent.wait.saturating_sub(1));

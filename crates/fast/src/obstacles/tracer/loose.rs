@@ -282,10 +282,9 @@ impl Tracer {
         let all = batch.iter().fold(Bounds::EMPTY, |all, &(_, bounds)| all.union(bounds));
         let covered: f32 = batch.iter().map(|(_, bounds)| bounds.area()).sum();
         if let [(home, _)] = batch
-            && let clear = self.outcomes[*home as usize].clear
-            && clear.count_ones() < FEWEST_RAYS
+            && self.outcomes[*home as usize].clear.count_ones() < FEWEST_RAYS
         {
-            return self.strays.add(*home, clear);
+            return self.add_strays(*home);
         }
         let is_cut = (batch.len() == 1 || covered >= SCATTERED / 2.0 * all.area())
             && apart!(cut_trees: simd, loose.make_cut(simd, job.world.obstacles, all, &mut self.cut));

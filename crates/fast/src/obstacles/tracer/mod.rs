@@ -7,12 +7,11 @@
 //! trace the rays that are still clear among the obstacles that move              (loose)
 //! ```
 //!
-//! At each step, rays that are too few to share a test go on one by one (`strays`).
+//! At each step, rays that are too few to share a test go on one by one ([`strays`](super::strays)).
 
 mod by_plan;
 mod descent;
 mod loose;
-mod strays;
 
 use std::ops::Range;
 
@@ -21,13 +20,12 @@ use glam::Vec3;
 use self::by_plan::{BUNDLES, ByPlan};
 use self::descent::Descent;
 use self::loose::Loose;
-use self::strays::Strays;
 use super::fan::{FAN, Viewer};
-use super::{Obstacles, Rays};
+use super::{Obstacles, Rays, STRAYS, Stray, Strays};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::roster::Roster;
-use crate::tree::{Bounds, Cut, Cutter};
+use crate::tree::{Bounds, Cut, Cutter, Link};
 
 /// Fans that cover less than this share of their common bounds are too far apart to repay a cut.
 const SCATTERED: f32 = 0.125;
@@ -160,6 +158,8 @@ pub(crate) struct Tracer {
     cutter: Cutter,
     cut: Cut,
     descent: Descent,
+    /// The rays that are to go on as strays, each as its outcome × 64 + its lane.
+    waiting: Buffer<u32>,
     strays: Strays,
 }
 
@@ -174,6 +174,7 @@ impl Default for Tracer {
             cutter: Cutter::default(),
             cut: Cut::default(),
             descent: Descent::new(),
+            waiting: Buffer::with_room(1024),
             strays: Strays::new(),
         }
     }
@@ -187,7 +188,7 @@ impl Tracer {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let lists = self.outcomes.bytes() + self.unplanned.bytes();
+        let lists = self.outcomes.bytes() + self.unplanned.bytes() + self.waiting.bytes();
         let loose = self.loose.as_ref().map_or(0, |loose| loose.bytes());
         lists + loose + self.by_plan.bytes() + self.descent.bytes() + self.strays.bytes()
     }
@@ -212,6 +213,7 @@ impl Tracer {
         let (job, expected) = (Job { world, rays, bundles }, self.outcomes.len);
         self.outcomes.reset(expected);
         self.unplanned.reset(expected);
+        self.waiting.reset(2 * expected);
         self.trace_by_plans(simd, job);
         if self.unplanned.len > 0 {
             let unplanned = std::mem::take(&mut self.unplanned);
@@ -228,12 +230,39 @@ impl Tracer {
         }
     }
 
+    /// Makes an outcome's clear rays wait for [`trace_strays`](Self::trace_strays).
+    #[inline(always)]
+    fn add_strays(&mut self, home: u32) {
+        let lanes = Bits(self.outcomes[home as usize].clear);
+        lanes.for_each(|lane| self.waiting.push(home * FAN as u32 + lane as u32));
+    }
+
+    #[inline(never)]
+    fn trace_strays<S: Simd>(&mut self, simd: S, job: Job, root: Link) {
+        let outcomes = &mut self.outcomes.data[..];
+        apart!(stray_rays: simd, for batch in self.waiting.chunks(STRAYS) {
+            let strays = batch.iter().map(|&ray| {
+                let outcome = &outcomes[ray as usize / FAN];
+                let index = outcome.first as usize + ray as usize % FAN;
+                let viewer = &job.bundles[outcome.bundle as usize].viewer;
+                Stray::new(viewer, job.rays.end(index), job.rays.ids[index])
+            });
+            let traced = self.strays.trace(simd, job.world.obstacles, root, strays);
+            for (&ray, stray) in batch.iter().zip(traced) {
+                let outcome = &mut outcomes[ray as usize / FAN];
+                outcome.clear &= !(u64::from(stray.is_blocked) << (ray as usize % FAN));
+                outcome.tests += stray.steps;
+            }
+        });
+        self.waiting.len = 0;
+    }
+
     /// Holds the fans, the cuts and the wall lists to a search from the root, ray by ray.
     fn audit<S: Simd>(&mut self, simd: S, job: Job) {
         let found = self.outcomes.to_vec();
-        for (outcome, home) in self.outcomes.data[..found.len()].iter_mut().zip(0..) {
-            outcome.clear = low_bits(outcome.count as usize);
-            self.strays.add(home, outcome.clear);
+        for (home, outcome) in found.iter().enumerate() {
+            self.outcomes.data[home].clear = low_bits(outcome.count as usize);
+            self.add_strays(home as u32);
         }
         self.trace_strays(simd, job, Obstacles::ROOT);
         for (truth, found) in self.outcomes.data.iter_mut().zip(found) {

@@ -1,0 +1,217 @@
+//! The path for a few targets and few rays, which is what most games have.
+//!
+//! ```text
+//! put all the targets in one block, in order of id
+//! for each observer that has one in its view ball, or has lists to carry on: test the block
+//! trace each ray alone, and write the lists
+//! ```
+//!
+//! Such a pass takes microseconds, and with cold caches most of those go on loading its code and its
+//! buffers. So this is one short function with next to no buffers. It knows no optional feature but
+//! memory, and gives the pass up to the thin path as soon as one matters or anything is in doubt.
+
+use tickproof_spec::Id;
+
+use super::context::Context;
+use super::eye::{Candidates, Eye, ahead};
+use super::lists::{Lists, Work};
+use super::optics::{BALL_SLACK, SQUARE_UNDERFLOW};
+use super::shortcuts::Shortcuts;
+use super::sorted::write_sorted;
+use super::stopwatch::Stopwatch;
+use super::targets::Targets;
+use crate::lanes::*;
+use crate::obstacles::{Obstacles, STRAYS, Stray, Strays, Viewer};
+
+pub(super) const MOST_TARGETS: usize = BLOCK;
+
+/// It has room for this many rays, and for as many observers with lists.
+pub(super) const MOST_RAYS: usize = 256;
+
+/// With this many observers for each target, so few have one near that reading everyone's forward
+/// costs more than it saves.
+const OUTNUMBERED: usize = 1024;
+
+/// Room for such a pass.
+#[derive(Debug)]
+pub(super) struct Few {
+    listed: [Listed; MOST_RAYS + 1],
+    /// The place in `listed` of each ray's observer, and its target's lane.
+    rays: [[u8; 2]; MOST_RAYS + BLOCK],
+    /// The targets that each observer sees.
+    found: [Id; MOST_RAYS + BLOCK],
+    strays: Strays,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Listed {
+    slot: u32,
+    work: Work,
+    seen: u32,
+}
+
+/// The targets. An unused lane is on no layer.
+#[derive(Default)]
+struct Block {
+    positions: [[f32; BLOCK]; 3],
+    ids: [Id; BLOCK],
+    layers: [u32; BLOCK],
+    len: usize,
+}
+
+impl Block {
+    #[inline(always)]
+    fn of(targets: &Targets) -> Self {
+        let (ids, positions) = (targets.roster.ids(), targets.position.reader());
+        let mut block = Self { len: ids.len().min(BLOCK), ..Self::default() };
+        for (slot, &id) in ids.iter().enumerate() {
+            let lane = ids.iter().fold(0, |lower, &other| lower + usize::from(other < id)) % BLOCK;
+            let [x, y, z] = &mut block.positions;
+            (x[lane], y[lane], z[lane]) = positions(slot).into();
+            (block.ids[lane], block.layers[lane]) = (id, targets.layers[slot].bits());
+        }
+        block
+    }
+
+    /// A bit for each of a vector of view balls that may hold a target, height aside.
+    #[inline(always)]
+    fn company<S: Simd>(&self, simd: S, [x, y, radius]: [S::f32s; 3]) -> u64 {
+        let radius = (x.abs() + y.abs()).mul_add(4.0 * ROUNDING, radius * BALL_SLACK);
+        let (most, mut signs) = (radius.mul_add(radius, SQUARE_UNDERFLOW), S::u32s::splat(simd, 0));
+        for (&target_x, &target_y) in self.positions[0][..self.len].iter().zip(&self.positions[1]) {
+            let (across, along) = (x - target_x, y - target_y);
+            signs |= across.mul_add(across, along.mul_sub(along, most)).to_bits();
+        }
+        signs.bitcast::<S::i32s>().simd_lt(0).to_bitmask()
+    }
+
+    /// A bit for each target in an eye's view, unless any is in doubt.
+    #[inline(always)]
+    fn in_view<S: Simd>(&self, simd: S, eye: &Eye) -> Option<u64> {
+        let (mut lanes, mut doubts) = (0, 0);
+        for at in vectors(simd, self.len.min(BLOCK)) {
+            let (ids, layers) = (words(simd, &self.ids, at), words(simd, &self.layers, at));
+            let targets =
+                Candidates { positions: Triple::load(simd, &self.positions, at), ids, layers };
+            let sifted = eye.in_every_lane(simd).sift(targets);
+            lanes |= sifted.likely.to_bitmask() << at;
+            doubts |= (sifted.likely & sifted.needs_more(targets)).to_bitmask();
+        }
+        (doubts == 0).then_some(lanes)
+    }
+}
+
+impl Few {
+    pub(super) fn new() -> Box<Self> {
+        Box::new(Self {
+            listed: [Listed::default(); _],
+            rays: [[0; 2]; _],
+            found: [0; _],
+            strays: Strays::new(),
+        })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.strays.bytes()
+    }
+
+    /// Runs a pass, or gives it up before it has written anything.
+    #[inline(always)]
+    pub(super) fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Context,
+        lists: &mut Lists,
+        stopwatch: &mut Stopwatch,
+    ) -> Option<()> {
+        lists.prefetch();
+        pass.last_lists[0].prefetch();
+        self.strays.prefetch(pass.obstacles);
+        let block = Block::of(pass.targets);
+        let (listed, rays) = self.find(simd, pass, &block)?;
+        stopwatch.lap(|times| &mut times.broad_phase);
+        let seen = self.trace(simd, pass, &block, rays);
+        stopwatch.lap(|times| &mut times.rays);
+        let mut end = 0;
+        let findings = self.listed[..listed].iter().map(|&Listed { slot, work, seen }| {
+            end += seen as usize;
+            (slot, work, end - seen as usize..end)
+        });
+        write_sorted(simd, pass, findings, (&self.found, seen), lists);
+        Some(())
+    }
+
+    /// Lists the observers that need lists and their rays, and counts both.
+    #[inline(always)]
+    fn find<S: Simd>(&mut self, simd: S, pass: &Context, block: &Block) -> Option<(usize, usize)> {
+        let (all, ids) = (pass.observers, pass.observers.roster.ids());
+        let (positions, forwards) =
+            (all.position.reader_of(ids.len()), all.forward.reader_of(ids.len()));
+        let (optics, balls) =
+            (all.optics.reader(), all.view_balls(simd, ids.len() > OUTNUMBERED * block.len));
+        let (mut listed, mut rays) = (0, 0);
+        for (word, &busy) in all.busy.words[..ids.len().div_ceil(64)].iter().enumerate() {
+            let mut company = 0;
+            for at in vectors(simd, 64.min(ids.len() - 64 * word)) {
+                company |= block.company(simd, balls(64 * word + at)) << at;
+            }
+            for bit in Bits(company & low_bits(ids.len() - 64 * word) | busy) {
+                let (slot, is_busy) = (64 * word + bit, busy >> bit & 1 == 1);
+                let (optics, id, position) = (*optics(slot), ids[slot], positions(slot));
+                let ahead = ahead(forwards(slot), optics.height_bits);
+                let eye =
+                    Eye { optics, id, slot: slot as u32, position, ahead, scanned: optics.cone };
+                let lanes = if optics.watching { block.in_view(simd, &eye)? } else { 0 };
+                let has_lists = is_busy | (lanes != 0);
+                let is_plain = optics.watching & optics.shortcuts.allow(Shortcuts::RAY_DECIDES);
+                if cfg!(tickproof_audit) && is_plain {
+                    pass.audit(slot, |id| Bits(lanes).any(|lane| block.ids[lane] == id));
+                }
+                if has_lists & !is_plain || listed == MOST_RAYS {
+                    return None;
+                }
+                let work = Work { rays: lanes.count_ones(), tests: 0 };
+                self.listed[listed] = Listed { slot: slot as u32, work, seen: 0 };
+                // The first in any case, since a branch between none and one would often be mispredicted.
+                self.rays[rays] = [listed as u8, lanes.trailing_zeros() as u8];
+                for (ray, lane) in
+                    self.rays[rays + 1..].iter_mut().zip(Bits(lanes & lanes.wrapping_sub(1)))
+                {
+                    *ray = [listed as u8, lane as u8];
+                }
+                (listed, rays) = (listed + usize::from(has_lists), rays + work.rays as usize);
+                if rays > MOST_RAYS {
+                    return None;
+                }
+            }
+        }
+        Some((listed, rays))
+    }
+
+    /// Finds the targets at the ends of the clear rays, and counts them.
+    #[inline(always)]
+    fn trace<S: Simd>(&mut self, simd: S, pass: &Context, block: &Block, rays: usize) -> usize {
+        let (all, mut seen) = (pass.observers, 0);
+        let (ids, positions, optics) =
+            (all.roster.ids(), all.position.reader(), all.optics.reader());
+        for batch in self.rays[..rays].chunks(STRAYS) {
+            let strays = batch.iter().map(|&[place, lane]| {
+                let (slot, lane) =
+                    (self.listed[usize::from(place)].slot as usize, usize::from(lane) % BLOCK);
+                let (id, eye, blocked_by) = (ids[slot], positions(slot), optics(slot).blocked_by);
+                let [x, y, z] = &block.positions;
+                let viewer = Viewer { id, eye, blocked_by, looks_back: false };
+                Stray::new(&viewer, [x[lane], y[lane], z[lane]].into(), block.ids[lane])
+            });
+            let traced = self.strays.trace(simd, pass.obstacles, Obstacles::ROOT, strays);
+            for (&[place, lane], stray) in batch.iter().zip(traced) {
+                let listed = &mut self.listed[usize::from(place)];
+                self.found[seen] = block.ids[usize::from(lane) % BLOCK];
+                listed.work.tests += stray.steps;
+                listed.seen += u32::from(!stray.is_blocked);
+                seen += usize::from(!stray.is_blocked);
+            }
+        }
+        seen
+    }
+}

@@ -1,0 +1,257 @@
+//! Takes *strays* down the obstacles' trees: rays that have no neighbours left to share a test with.
+//!
+//! ```text
+//! for each batch of strays, level by level:
+//!     open its nodes, and make steps of the children that their ray meets
+//!     part those into leaves and the next level's nodes, and test the leaves
+//! ```
+//!
+//! A step is one ray and one box, so no loop has a length or a branch that depends on the ray, and
+//! the CPU overlaps the cache misses of several steps by itself.
+
+use std::hint::select_unpredictable;
+
+use glam::{Vec3, Vec3A};
+use tickproof_spec::{Id, Layers};
+
+use super::posed::Pending;
+use super::tilts::Tilted;
+use super::{Form, Obstacles, Part, Viewer};
+use crate::buffer::Buffer;
+use crate::lanes::*;
+use crate::prefetch::{prefetch, prefetch_at};
+use crate::tree::{Link, meets};
+
+/// How many strays make a batch.
+pub(crate) const STRAYS: usize = 64;
+
+/// Pairs of a link and a place in the batch, field by field so that vectors can write them.
+#[derive(Debug)]
+struct Steps {
+    fields: Buffer<u32>,
+    /// The room in each field, which come one after the other.
+    room: usize,
+    len: usize,
+}
+
+impl Steps {
+    fn with_room(room: usize) -> Self {
+        Self { fields: Buffer::with_room(3 * room), room, len: 0 }
+    }
+
+    /// The items, the owners and the places, with room for so many more.
+    #[inline(always)]
+    fn fields(&mut self, extra: usize) -> [&mut [u32]; 3] {
+        if self.len + extra + BLOCK > self.room {
+            self.grow(2 * (self.len + extra + BLOCK));
+        }
+        let (items, rest) = self.fields.data.split_at_mut(self.room);
+        let (owners, places) = rest.split_at_mut(self.room);
+        [items, owners, &mut places[..self.room]]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, room: usize) {
+        let (mut larger, len) = (Self::with_room(room), self.len);
+        for (to, from) in larger.fields(0).into_iter().zip(self.fields.data.chunks(self.room)) {
+            to[..len].copy_from_slice(&from[..len]);
+        }
+        *self = Self { len, ..larger };
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct Stray {
+    from: Vec3,
+    to: Vec3,
+    /// `1 / (to − from)`, as [`invert`](crate::tree::invert) gives it.
+    inverse: Vec3,
+    /// The entities at its ends.
+    ids: [Id; 2],
+    blocked_by: Layers,
+    /// How many nodes and leaves were opened for it.
+    pub(crate) steps: u32,
+    looks_back: bool,
+    pub(crate) is_blocked: bool,
+}
+
+impl Stray {
+    /// The ray from a viewer to the entity at `end`.
+    #[inline(always)]
+    pub(crate) fn new(viewer: &Viewer, end: Vec3, id: Id) -> Self {
+        let &Viewer { eye, blocked_by, looks_back, .. } = viewer;
+        let direction = Vec3A::from(end) - Vec3A::from(eye);
+        let inverse = (1.0 / direction.abs().max(Vec3A::splat(TINY))).copysign(direction).into();
+        let (ids, steps, is_blocked) = ([viewer.id, id], 0, false);
+        Self { from: eye, to: end, inverse, ids, blocked_by, steps, looks_back, is_blocked }
+    }
+
+    #[inline(always)]
+    fn heeds(&self, part: &Part) -> bool {
+        !part.belongs_to(self.ids[0])
+            & !part.belongs_to(self.ids[1])
+            & part.layers.intersects(self.blocked_by)
+    }
+
+    #[inline(never)]
+    fn is_blocked_by<S: Simd>(
+        &self,
+        simd: S,
+        part: &Part,
+        link: Link,
+        in_mesh: &mut Pending,
+    ) -> bool {
+        // A capsule's test is rounded, so it must get the observer first.
+        let (from, to) = if self.looks_back { (self.to, self.from) } else { (self.from, self.to) };
+        simd.vectorize(
+            #[inline(always)]
+            || part.blocks(simd, link, from, to, in_mesh),
+        )
+    }
+}
+
+/// Room to trace strays in.
+#[derive(Debug)]
+pub(crate) struct Strays {
+    met: Steps,
+    nodes: Steps,
+    leaves: Steps,
+    in_mesh: Pending,
+    batch: [Stray; STRAYS],
+}
+
+impl Strays {
+    pub(crate) fn new() -> Self {
+        let room = || Steps::with_room(65 * STRAYS + BLOCK);
+        Self {
+            met: room(),
+            nodes: room(),
+            leaves: room(),
+            in_mesh: Buffer::with_room(256),
+            batch: [Stray::new(&Viewer::NOBODY, Vec3::ZERO, 0); _],
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.met.fields.bytes() + self.nodes.fields.bytes() + self.leaves.fields.bytes()
+    }
+
+    /// Starts to load what the first rays need.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, world: &Obstacles) {
+        prefetch::<8>(world.root());
+        prefetch_at::<2, _>(&world.parts, 0);
+        for Steps { fields, room, .. } in [&self.met, &self.nodes, &self.leaves] {
+            (0..3).for_each(|field| prefetch_at::<1, _>(&fields.data, field * room));
+        }
+    }
+
+    /// Traces up to [`STRAYS`] among the obstacles under a root, and gives them back.
+    #[inline(always)]
+    pub(crate) fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &Obstacles,
+        root: Link,
+        strays: impl Iterator<Item = Stray>,
+    ) -> &[Stray] {
+        let ([items, owners, places], mut count) = (self.nodes.fields(STRAYS), 0);
+        for stray in strays.take(STRAYS) {
+            (items[count], owners[count], places[count]) = (root.item, root.owner, count as u32);
+            self.batch[count] = stray;
+            count += 1;
+        }
+        self.nodes.len = count;
+        while self.nodes.len > 0 {
+            self.open(simd, world);
+            self.part(simd);
+            self.test_leaves(simd, world);
+        }
+        &self.batch[..count]
+    }
+
+    #[inline(always)]
+    fn open<S: Simd>(&mut self, simd: S, world: &Obstacles) {
+        let (nodes, mut len) = (std::mem::take(&mut self.nodes.len), 0);
+        let ([items, owners, places], mut met) = (self.nodes.fields(0), self.met.fields(0));
+        let whole = [splat(simd, 0.0), splat(simd, 1.0)];
+        for ((&item, &owner), &place) in items[..nodes].iter().zip(&*owners).zip(&*places) {
+            if len + 2 * BLOCK > met[0].len() {
+                self.met.len = len;
+                met = self.met.fields(BLOCK);
+            }
+            let (link, stray) = (Link { item, owner }, &mut self.batch[place as usize % STRAYS]);
+            let (node, tilts, start) = (world.children(link), world.tilts(link), len);
+            let (from, inverse) =
+                (Triple::splat(simd, stray.from), Triple::splat(simd, stray.inverse));
+            for at in vectors(simd, BLOCK) {
+                let keep = match tilts {
+                    Some(tilts) => {
+                        let ray = Triple::splat(simd, stray.to) - from;
+                        Tilted::new(simd, node, tilts, at, from, ray.abs().largest())
+                            .meet(ray, inverse)
+                    }
+                    None => meets::<S>(node.relative_to(simd, at, from).span(
+                        inverse,
+                        inverse.abs(),
+                        whole,
+                    )),
+                };
+                put(words(simd, &node.item, at).compress(keep), met[0], len);
+                put(words(simd, &node.owner, at).compress(keep), met[1], len);
+                put(S::u32s::splat(simd, place), met[2], len);
+                len += count::<S>(keep);
+            }
+            (len, stray.steps) =
+                (select_unpredictable(stray.is_blocked, start, len), stray.steps + 1);
+        }
+        self.met.len = len;
+    }
+
+    #[inline(always)]
+    fn part<S: Simd>(&mut self, simd: S) {
+        let (total, mut lens) = (std::mem::take(&mut self.met.len), [0; 2]);
+        let (met, kinds) =
+            (self.met.fields(0), [self.nodes.fields(total), self.leaves.fields(total)]);
+        for at in vectors(simd, total) {
+            let (used, is_node) =
+                (first_lanes(simd, total - at), words(simd, met[0], at).simd_ge(Link::INNER));
+            for (kind, keep) in [used & is_node, used & !is_node].into_iter().enumerate() {
+                for field in 0..3 {
+                    put(words(simd, met[field], at).compress(keep), kinds[kind][field], lens[kind]);
+                }
+                lens[kind] += count::<S>(keep);
+            }
+        }
+        [self.nodes.len, self.leaves.len] = lens;
+    }
+
+    #[inline(always)]
+    fn test_leaves<S: Simd>(&mut self, simd: S, world: &Obstacles) {
+        let (len, parts) = (std::mem::take(&mut self.leaves.len), &world.parts[..]);
+        let [items, owners, places] = self.leaves.fields(0);
+        for (&item, &owner) in items[..len].iter().zip(&*owners) {
+            world.prefetch(Link { item, owner });
+        }
+        for ((&item, &owner), &place) in items[..len].iter().zip(&*owners).zip(&*places) {
+            let (link, part) = (Link { item, owner }, &parts[owner as usize]);
+            let stray = &mut self.batch[place as usize % STRAYS];
+            let filtered = match &part.form {
+                Form::Mesh(mesh) => {
+                    let (from, to) =
+                        (Triple::splat(simd, stray.from), Triple::splat(simd, stray.to));
+                    mesh.tree.leaves[link.index()].test_ray(simd, from, to - from)
+                }
+                _ => Filtered { sure: 0, maybe: 1 },
+            };
+            let blocked = filtered.decide(
+                (stray.heeds(part) & !stray.is_blocked).into(),
+                #[inline(always)]
+                |_| stray.is_blocked_by(simd, part, link, &mut self.in_mesh),
+            );
+            (stray.is_blocked, stray.steps) = (stray.is_blocked | (blocked != 0), stray.steps + 1);
+        }
+    }
+}
