@@ -156,6 +156,7 @@ impl Points {
         self.x.len()
     }
 
+    #[inline]
     pub(crate) fn set_len(&mut self, len: usize) {
         self.axes().into_iter().for_each(|axis| axis.set_len(len));
     }
@@ -200,6 +201,7 @@ impl Points {
         self.axes().into_iter().for_each(|axis| axis.swap_remove(slot));
     }
 
+    #[inline]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.x.copy_from(&other.x);
         self.y.copy_from(&other.y);
@@ -225,6 +227,7 @@ impl Points {
     }
 
     /// Becomes a checked copy of a batch of positions.
+    #[inline(always)]
     pub(crate) fn stage(
         &mut self,
         backend: Backend,
@@ -232,13 +235,14 @@ impl Points {
         positions: &[Vec3],
     ) -> Result<(), Error> {
         check::same_length("positions", ids.len(), positions.len())?;
-        match dispatch!(backend.level, simd => self.read::<_, false>(simd, positions)) {
+        match self.read(backend, positions, false) {
             true => Ok(()),
             false => first_error(ids, positions, |position| check::point("position", position)),
         }
     }
 
     /// Becomes a checked copy of a batch of forward directions.
+    #[inline(always)]
     pub(crate) fn stage_forwards(
         &mut self,
         backend: Backend,
@@ -246,33 +250,47 @@ impl Points {
         forwards: &[Vec3],
     ) -> Result<(), Error> {
         check::same_length("forwards", ids.len(), forwards.len())?;
-        match dispatch!(backend.level, simd => self.read::<_, true>(simd, forwards)) {
+        match self.read(backend, forwards, true) {
             true => Ok(()),
             false => first_error(ids, forwards, |forward| check::direction("forward", forward)),
         }
     }
 
     /// Becomes a flushed copy of `points`, and says whether all are valid: within the world, and
-    /// not zero if they are `DIRECTIONS`.
+    /// not zero if they `are_directions`. One function serves both, since it is mostly loaded cold.
+    #[inline(never)]
+    fn read(&mut self, backend: Backend, points: &[Vec3], are_directions: bool) -> bool {
+        dispatch!(backend.level, simd => self.read_with(simd, points, are_directions))
+    }
+
     #[inline(always)]
-    fn read<S: Simd, const DIRECTIONS: bool>(&mut self, simd: S, points: &[Vec3]) -> bool {
+    fn read_with<S: Simd>(&mut self, simd: S, points: &[Vec3], are_directions: bool) -> bool {
         self.set_len(points.len());
-        let limit = Triple::splat(simd, Vec3::splat(MAX_MAGNITUDE));
-        let mut valid = S::mask32s::splat(simd, true);
+        // As integers, sizes keep their order, and what is not a number is the greatest.
+        let (mut least, mut greatest) = (S::u32s::splat(simd, u32::MAX), S::u32s::splat(simd, 0));
+        let len = points.len().next_multiple_of(BLOCK);
+        let mut axes = self.axes().map(|axis| &mut axis.data[axis.start..][..len]);
         for at in vectors(simd, points.len()) {
             let read = Triple::transposed(simd, points, at, Vec3::ONE).flushed(simd);
-            valid &= read.abs().all_le(limit);
-            if DIRECTIONS {
-                valid &= read.abs().largest().simd_gt(0.0);
-            }
-            self.put(at, read);
+            let Triple { x, y, z } = read.abs();
+            let size = x.to_bits().max(y.to_bits()).max(z.to_bits());
+            (least, greatest) = (least.min(size), greatest.max(size));
+            read.put(&mut axes, at);
         }
-        valid.all_true()
+        greatest.simd_le(MAX_MAGNITUDE.to_bits()).all_true()
+            && !(are_directions && least.simd_eq(0).any_true())
     }
 
     /// Takes the points that a batch staged: all of them in order, or else one for each slot.
+    #[inline(always)]
     pub(crate) fn take(&mut self, staged: &mut Self, slots: Option<&[u32]>) {
-        let Some(slots) = slots else { return std::mem::swap(self, staged) };
+        match slots {
+            None => std::mem::swap(self, staged),
+            Some(slots) => self.scatter(staged, slots),
+        }
+    }
+
+    fn scatter(&mut self, staged: &mut Self, slots: &[u32]) {
         for (to, from) in self.axes().into_iter().zip(staged.axes()) {
             let to = to.as_mut_slice();
             slots.iter().zip(from.as_slice()).for_each(|(&slot, &value)| to[slot as usize] = value);
@@ -297,6 +315,7 @@ pub(crate) struct Flags {
 
 impl Flags {
     /// Makes room for `len` flags, all clear.
+    #[inline]
     pub(crate) fn reset(&mut self, len: usize) {
         self.words.clear();
         self.words.resize(len.div_ceil(64), 0);

@@ -107,10 +107,12 @@ impl Roster {
     }
 
     /// The slot of each id in a batch, or `None` if it lists everyone in slot order.
+    #[inline(always)]
     pub(crate) fn resolve(&mut self, ids: &[Id]) -> Result<Option<&[u32]>, Error> {
-        if ids == self.ids {
-            return Ok(None);
-        }
+        if ids == self.ids { Ok(None) } else { self.look_up(ids).map(Some) }
+    }
+
+    fn look_up(&mut self, ids: &[Id]) -> Result<&[u32], Error> {
         if ids != self.batch_ids {
             self.batch_ids.clear();
             self.batch_slots.clear();
@@ -127,7 +129,7 @@ impl Roster {
                 self.batch_slots.push(slot as u32);
             }
         }
-        Ok(Some(&self.batch_slots))
+        Ok(&self.batch_slots)
     }
 
     pub(crate) fn bytes(&self) -> usize {

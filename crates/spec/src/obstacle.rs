@@ -67,7 +67,6 @@ impl Obstacle {
     builders!(with_layers => layers: Layers, with_owner => owner: Id as Some);
 
     /// The obstacle as an engine stores it, or why it is refused.
-    #[inline]
     pub fn validated(self) -> Result<Self, Error> {
         let shape = match self.shape {
             Shape::Mesh(mesh) => Shape::Mesh(mesh),

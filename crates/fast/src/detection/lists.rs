@@ -128,28 +128,66 @@ impl Default for Lists {
 
 impl Lists {
     /// Empties the lists, with room for this thread's part of a pass like the `last`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reset(&mut self, last: &[Self], threads: usize, has_in_area: bool) {
+        let mut totals = [0; 12];
+        for lists in last {
+            totals.iter_mut().zip(lists.needs()).for_each(|(total, need)| *total += need);
+        }
         // Threads take work as they come, so one may well do several times its share.
-        let expect =
-            |len: fn(&Self) -> usize| last.iter().map(len).sum::<usize>() / threads.div_ceil(2);
-        self.entries.reset(expect(|lists| lists.entries.len));
-        self.extras.reset(expect(|lists| lists.extras.len));
-        self.slots.reset(expect(|lists| lists.slots.len));
-        self.seen.reset(expect(|lists| lists.seen.len));
-        // Far fewer change than are seen, but how many varies far more.
-        let changes = expect(|lists| lists.seen.len / 8);
-        self.gained.reset(changes);
-        self.lost.reset(changes);
-        self.in_area.reset(expect(|lists| lists.in_area.len));
-        self.partial.reset(expect(|lists| lists.partial.len));
-        self.sightings.reset(expect(|lists| lists.sightings.len));
-        self.memories.reset(expect(|lists| lists.memories.len));
-        self.forgotten.reset(expect(|lists| lists.memories.len / 4 + lists.forgotten.len));
-        self.unplaced.reset(expect(|lists| lists.memories.len / 4 + lists.unplaced.len));
-        self.entries.push(Entry::default());
-        self.extras.push(Extras::default());
+        if threads > 2 {
+            totals = totals.map(|total| total / threads.div_ceil(2));
+        }
+        let [
+            entries,
+            extras,
+            slots,
+            seen,
+            gained,
+            lost,
+            in_area,
+            partial,
+            sightings,
+            memories,
+            forgotten,
+            unplaced,
+        ] = totals;
+        self.entries.reset(entries);
+        self.extras.reset(extras);
+        self.slots.reset(slots);
+        self.seen.reset(seen);
+        self.gained.reset(gained);
+        self.lost.reset(lost);
+        self.in_area.reset(in_area);
+        self.partial.reset(partial);
+        self.sightings.reset(sightings);
+        self.memories.reset(memories);
+        self.forgotten.reset(forgotten);
+        self.unplaced.reset(unplaced);
+        // The first of each is never written, so it is still blank.
+        (self.entries.len, self.extras.len) = (1, 1);
         (self.has_in_area, self.rays) = (has_in_area, 0);
+    }
+
+    /// How much a pass like the one that wrote them would write to each list.
+    #[inline(always)]
+    fn needs(&self) -> [usize; 12] {
+        // Far fewer change than are seen or remembered, but how many varies far more.
+        let (changes, forgettable) = (self.seen.len / 8, self.memories.len / 4);
+        [
+            self.entries.len,
+            self.extras.len,
+            self.slots.len,
+            self.seen.len,
+            changes,
+            changes,
+            self.in_area.len,
+            self.partial.len,
+            self.sightings.len,
+            self.memories.len,
+            forgettable + self.forgotten.len,
+            forgettable + self.unplaced.len,
+        ]
     }
 
     /// Starts to load the lists that every pass uses.

@@ -208,6 +208,7 @@ impl Detection {
     /// # Errors
     ///
     /// [`Error::Invalid`] if the id or a field is out of range.
+    #[inline]
     pub fn set_obstacle(&mut self, id: Id, obstacle: Obstacle) -> Result<(), Error> {
         self.obstacles.set(id, obstacle)
     }

@@ -173,6 +173,7 @@ impl Observers {
         observer.with_forward(self.forward.get(slot)).with_sight(self.sights[slot].clone())
     }
 
+    #[inline]
     pub(super) fn take_poses(
         &mut self,
         ids: &[Id],

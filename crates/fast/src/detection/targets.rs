@@ -81,6 +81,7 @@ impl Targets {
         if self.samples.contains_key(&id) { 0.0 } else { self.radius(id) }
     }
 
+    #[inline]
     pub(super) fn take_positions(
         &mut self,
         backend: Backend,

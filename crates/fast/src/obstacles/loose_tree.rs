@@ -90,6 +90,7 @@ impl LooseTree {
         place
     }
 
+    #[inline]
     pub(super) fn replace(&mut self, place: usize, bounds: Bounds, link: Link) {
         self.members[place] = (bounds, link);
         let need = if self.seat(place).is_some() { Need::Refit } else { Need::Rebuild };

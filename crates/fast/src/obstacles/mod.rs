@@ -97,15 +97,18 @@ impl Part {
         self.root(0).0
     }
 
+    #[inline(always)]
+    fn round_link(&self, slot: u32) -> Link {
+        let item = round_item(if self.owner == NOBODY { self.id } else { self.owner });
+        Link { item: item.unwrap_or(ROUND | ANYONES), owner: slot }
+    }
+
     /// Its box in a tree, given its slot.
     fn root(&self, slot: u32) -> (Bounds, Link) {
         let whole = Link::to_leaf(slot, 0);
         match &self.form {
             Form::Cuboid(cuboid) => (cuboid.bounds(), Link { item: CUBOID, ..whole }),
-            Form::Round(capsule) => {
-                let item = round_item(if self.owner == NOBODY { self.id } else { self.owner });
-                (round::bounds(capsule), Link { item: item.unwrap_or(ROUND | ANYONES), ..whole })
-            }
+            Form::Round(capsule) => (round::bounds(capsule), self.round_link(slot)),
             Form::Mesh(mesh) => mesh.tree.root,
             Form::Posed(posed) => (posed.bounds(), whole),
             Form::Vacant => (Bounds::EMPTY, whole),
@@ -214,8 +217,31 @@ impl Obstacles {
         Some(obstacle)
     }
 
+    #[inline]
     pub(crate) fn set(&mut self, id: Id, obstacle: Obstacle) -> Result<(), Error> {
-        self.place(id, obstacle, false)
+        self.move_body(id, &obstacle).map_or_else(|| self.place(id, obstacle, false), Ok)
+    }
+
+    /// A short way for what a crowd does in every frame: a capsule that has moved before moves again.
+    fn move_body(&mut self, id: Id, obstacle: &Obstacle) -> Option<()> {
+        let (&Shape::Capsule { a, b, radius }, &slot) = (&obstacle.shape, self.slots.get(&id)?)
+        else {
+            return None;
+        };
+        let part = &mut self.parts[slot as usize];
+        let (Form::Round(old), Home::Moving(place)) = (&mut part.form, part.home) else {
+            return None;
+        };
+        let (a, b) = (check::point("a", a).ok()?, check::point("b", b).ok()?);
+        let capsule = Capsule { a, b, radius: check::length("radius", radius).ok()? };
+        let owner = Some(part.owner).filter(|&owner| owner != NOBODY);
+        if (old.a, old.b) == (a, b) || (part.layers, owner) != (obstacle.layers, obstacle.owner) {
+            return None;
+        }
+        (*old, part.is_sphere, part.was_moved) = (capsule, false, false);
+        self.loose_tree.replace(place, round::bounds(&capsule), part.round_link(slot));
+        self.record(Change::Loose);
+        Some(())
     }
 
     /// Sets an obstacle, and remembers that it [was moved](Self::was_moved) there.
@@ -223,7 +249,6 @@ impl Obstacles {
         self.place(id, obstacle, true)
     }
 
-    #[inline]
     fn place(&mut self, id: Id, obstacle: Obstacle, was_moved: bool) -> Result<(), Error> {
         let (id, Obstacle { shape, layers, owner, .. }) = (check::id(id)?, obstacle.validated()?);
         let (owner, is_sphere) = (owner.unwrap_or(NOBODY), matches!(shape, Shape::Sphere { .. }));
@@ -238,7 +263,7 @@ impl Obstacles {
         let blocks_others = (part.layers, part.owner) != (layers, owner);
         let old_bounds = (was_static && (has_moved || blocks_others)).then(|| part.bounds());
         if has_moved {
-            part.form.set(shape, slot)?;
+            part.form = Form::new(shape, slot)?;
         }
         (part.layers, part.owner, part.is_sphere, part.was_moved) =
             (layers, owner, is_sphere, was_moved);
@@ -470,18 +495,6 @@ impl Form {
             Shape::Capsule { a, b, radius } => Self::Round(Capsule { a, b, radius }),
             _ => return Err(Error::invalid("shape", "is newer than this engine")),
         })
-    }
-
-    /// A form is large, and a body that moves needs only a few of its bytes written.
-    #[inline(always)]
-    fn set(&mut self, shape: Shape, slot: u32) -> Result<(), Error> {
-        match (self, shape) {
-            (Self::Round(round), Shape::Capsule { a, b, radius }) => {
-                *round = Capsule { a, b, radius }
-            }
-            (form, shape) => *form = Self::new(shape, slot)?,
-        }
-        Ok(())
     }
 
     /// Whether this was made from `shape`, so that setting it again is no move.

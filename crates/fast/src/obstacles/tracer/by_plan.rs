@@ -261,8 +261,9 @@ impl Tracer {
             of_one.iter().for_each(|place| plan.add_box(place % (1 << VISIT_SHIFT), &mut self.cut));
             self.cut.seal(simd);
             for home in visit.fans() {
-                if self.outcomes[home as usize].clear != 0 {
-                    self.trace_in_cut(simd, job, &[(home, visit.bounds)]);
+                let outcome = &self.outcomes[home as usize];
+                if outcome.clear != 0 {
+                    self.trace_in_cut(simd, job, &[(home, outcome.bounds(simd, job))]);
                 }
             }
         }

@@ -4,7 +4,7 @@
 //! cut the loose tree for a batch of neighbours, or for each fan if they are scattered
 //! for each fan:
 //!     pack the spheres and capsules within its bounds into full vectors
-//!     for each ray: note those whose box its line crosses as seen from above, less its entities' own
+//!     for each ray: note those that it comes near as seen from above, less its entities' own
 //!     trace it among the cut's other boxes as in any tree
 //! test the pairs that were noted, a ray and a body in each lane
 //! ```
@@ -12,6 +12,7 @@
 //! In a crowd with bodies each ray comes near one or two of the dozens that are about. So the lanes
 //! are boxes and then pairs, where a fan of rays would leave most of them idle.
 
+use crate::prefetch::prefetch_at;
 use glam::{Vec3, Vec3A};
 use tickproof_spec::Id;
 
@@ -20,7 +21,7 @@ use super::{Job, Outcome, SCATTERED, Tracer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::fan::FAN;
-use crate::obstacles::{ANYONES, Form, Obstacles, ROUND, round, round_item};
+use crate::obstacles::{ANYONES, Form, Obstacles, ROUND, Rays, round, round_item};
 use crate::tree::{Bounds, Cut, Cutter, MOST_BOXES};
 
 /// The room for boxes: sixty-four runs, which is the bits of a word, and for one fan as many
@@ -34,6 +35,9 @@ const NEIGHBOURS: usize = 64;
 /// So many pairs are noted before they are tested.
 const GRAZES: usize = 256;
 
+/// Underflow may spoil the length of a line that is shorter than this.
+const SHORTEST: f32 = 1e-12;
+
 /// Room to trace among loose obstacles in.
 #[derive(Debug)]
 pub(super) struct Loose {
@@ -42,28 +46,71 @@ pub(super) struct Loose {
     /// The least and the greatest corners of each run of sixteen boxes.
     runs: [[[f32; BOXES / BLOCK]; 3]; 2],
     packed: Packed,
+    lines: Lines,
     /// The ray of each pair, as its outcome × 64 + its lane, and the obstacle's slot.
     grazes: [Buffer<u32>; 2],
 }
 
-/// The boxes of the spheres and capsules near one fan, as seen from above and from its eye.
+/// Circles about the spheres and capsules near one fan, as seen from above and from its eye.
 #[derive(Debug)]
 #[repr(align(64))]
 struct Packed {
-    middle: [[f32; PACKED + BLOCK]; 2],
-    half: [[f32; PACKED + BLOCK]; 2],
+    centres: [[f32; PACKED + BLOCK]; 2],
+    radii: [f32; PACKED + BLOCK],
     items: [u32; PACKED + BLOCK],
     slots: [u32; PACKED + BLOCK],
 }
 
+/// One fan's rays as seen from above.
+#[derive(Debug)]
+#[repr(align(64))]
+struct Lines {
+    /// Of unit length.
+    directions: [[f32; FAN]; 2],
+    half_lengths: [f32; FAN],
+    /// The item of the body at each one's end.
+    own_items: [u32; FAN],
+}
+
+impl Lines {
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, rays: &Rays, eye: Vec3, outcome: &Outcome) {
+        for at in vectors(simd, FAN.min(outcome.count as usize)) {
+            let first = outcome.first as usize + at;
+            let (x, y) = (
+                floats(simd, &rays.ends[0], first) - eye.x,
+                floats(simd, &rays.ends[1], first) - eye.y,
+            );
+            let length = x.mul_add(x, y * y).sqrt();
+            // One that is too short to have a direction gets none, and so comes near everything.
+            let scale =
+                length.simd_gt(SHORTEST).select(splat(simd, 1.0) / length, splat(simd, 0.0));
+            put(x * scale, &mut self.directions[0], at);
+            put(y * scale, &mut self.directions[1], at);
+            put(length * 0.5, &mut self.half_lengths, at);
+            let ids = words(simd, &rays.ids, first);
+            put(
+                ids.simd_lt(ANYONES).select(ids | ROUND, S::u32s::splat(simd, 0)),
+                &mut self.own_items,
+                at,
+            );
+        }
+    }
+}
+
 impl Loose {
     pub(super) fn new() -> Box<Self> {
-        let (middle, half) = ([[0.0; _]; 2], [[0.0; _]; 2]);
         Box::new(Self {
             cutter: Cutter::default(),
             cut: Cut::default(),
             runs: [[[0.0; _]; 3]; 2],
-            packed: Packed { middle, half, items: [0; _], slots: [0; _] },
+            packed: Packed {
+                centres: [[0.0; _]; 2],
+                radii: [0.0; _],
+                items: [0; _],
+                slots: [0; _],
+            },
+            lines: Lines { directions: [[0.0; _]; 2], half_lengths: [0.0; _], own_items: [0; _] },
             grazes: [(); 2].map(|()| Buffer::with_room(GRAZES + FAN * (PACKED + BLOCK))),
         })
     }
@@ -133,7 +180,7 @@ impl Loose {
     ) -> usize {
         let (boxes, packed, mut len) = (&self.cut.boxes, &mut self.packed, 0);
         let longest = (bounds.max - bounds.min).max_element();
-        let (own, padding) = (own_item(id), 16.0 * ROUNDING * longest);
+        let (own, padding) = (round_item(id).unwrap_or(0), 64.0 * ROUNDING * longest);
         while len + BLOCK <= PACKED
             && let Some(run) = runs.next()
         {
@@ -145,10 +192,15 @@ impl Loose {
                     & items.simd_ne(own)
                     & first_lanes(simd, self.cut.len.saturating_sub(at));
                 let at_end = len % PACKED;
-                put((middle.x - eye.x).compress(keep), &mut packed.middle[0], at_end);
-                put((middle.y - eye.y).compress(keep), &mut packed.middle[1], at_end);
-                put((half.x + padding).compress(keep), &mut packed.half[0], at_end);
-                put((half.y + padding).compress(keep), &mut packed.half[1], at_end);
+                put((middle.x - eye.x).compress(keep), &mut packed.centres[0], at_end);
+                put((middle.y - eye.y).compress(keep), &mut packed.centres[1], at_end);
+                // At most 9% over the length of a diagonal, and never under it.
+                let radius = half.x.min(half.y).mul_add(0.42, half.x.max(half.y));
+                put(
+                    radius.mul_add(1.0 + 64.0 * ROUNDING, padding).compress(keep),
+                    &mut packed.radii,
+                    at_end,
+                );
                 put(items.compress(keep), &mut packed.items, at_end);
                 put(words(simd, &boxes.owner, at).compress(keep), &mut packed.slots, at_end);
                 len += count::<S>(keep);
@@ -157,42 +209,34 @@ impl Loose {
         len
     }
 
-    /// Notes the packed boxes that each clear ray of an outcome may meet.
+    /// Notes the packed circles that each clear line of an outcome may meet.
     #[inline(always)]
-    fn graze<S: Simd>(
-        &mut self,
-        simd: S,
-        job: Job,
-        (home, outcome): (u32, &Outcome),
-        packed: usize,
-    ) {
-        let (eye, first) =
-            (job.bundles[outcome.bundle as usize].viewer.eye, outcome.first as usize);
-        let [xs, ys] = [0, 1].map(|axis| &job.rays.ends[axis][first..][..FAN]);
-        let ([rays, slots], ids) = (&mut self.grazes, &job.rays.ids[first..][..FAN]);
-        let (mut len, Packed { middle, half, items, .. }) = (rays.len, &self.packed);
-        let (ray_room, slot_room) = (&mut rays.data[..], &mut slots.data[..]);
+    fn graze<S: Simd>(&mut self, simd: S, (home, clear): (u32, u64), packed: usize) {
+        let Self {
+            packed: Packed { centres, radii, items, slots },
+            lines,
+            grazes: [rays, grazed],
+            ..
+        } = self;
+        let (mut len, ray_room) = (rays.len, &mut rays.data[..]);
+        let slot_room = &mut grazed.data[..ray_room.len()];
         for at in vectors(simd, packed.min(PACKED)) {
-            let (x, y) = (floats(simd, &middle[0], at), floats(simd, &middle[1], at));
-            let (half_x, half_y) = (floats(simd, &half[0], at), floats(simd, &half[1], at));
-            let (items, used) = (words(simd, items, at), first_lanes(simd, packed - at));
-            for lane in Bits(outcome.clear).map(|lane| lane % FAN) {
-                let (ray_x, ray_y) = (splat(simd, xs[lane] - eye.x), splat(simd, ys[lane] - eye.y));
-                let (size_x, size_y) = (ray_x.abs(), ray_y.abs());
-                let aside = ray_x.mul_sub(y, ray_y * x).abs();
-                let (past_x, past_y) = (ray_x.mul_add(-0.5, x).abs(), ray_y.mul_add(-0.5, y).abs());
-                let room = (size_x.mul_add(half_y, size_y.mul_add(half_x, TINY)) - aside).to_bits()
-                    | (size_x.mul_add(0.5, half_x) - past_x).to_bits()
-                    | (size_y.mul_add(0.5, half_y) - past_y).to_bits();
-                let keep = used
-                    & room.bitcast::<S::i32s>().simd_ge(0)
-                    & items.simd_ne(own_item(ids[lane]));
-                put(words(simd, &self.packed.slots, at).compress(keep), slot_room, len);
+            let (x, y) = (floats(simd, &centres[0], at), floats(simd, &centres[1], at));
+            let radii =
+                first_lanes(simd, packed - at).select(floats(simd, radii, at), splat(simd, -1.0));
+            let (items, slots) = (words(simd, items, at), words(simd, slots, at));
+            for lane in Bits(clear).map(|lane| lane % FAN) {
+                let (line_x, line_y) = (lines.directions[0][lane], lines.directions[1][lane]);
+                let half = splat(simd, lines.half_lengths[lane]);
+                let aside = y.mul_sub(line_x, x * line_y).abs();
+                let beyond = x.mul_add(line_x, y.mul_sub(line_y, half)).abs() - half;
+                let keep = aside.max(beyond).simd_le(radii) & items.simd_ne(lines.own_items[lane]);
+                put(slots.compress(keep), slot_room, len);
                 put(S::u32s::splat(simd, home * FAN as u32 + lane as u32), ray_room, len);
                 len += count::<S>(keep);
             }
         }
-        (rays.len, slots.len) = (len, len);
+        (rays.len, grazed.len) = (len, len);
     }
 
     /// Takes the rays that are blocked out of their outcomes.
@@ -200,7 +244,9 @@ impl Loose {
     fn test_grazes<S: Simd>(&mut self, simd: S, job: Job, outcomes: &mut [Outcome]) {
         let [rays, slots] = &mut self.grazes;
         let parts = &job.world.obstacles.parts[..];
+        let mut later = slots.iter().skip(BLOCK);
         for (rays, slots) in rays.chunks(BLOCK).zip(slots.chunks(BLOCK)) {
+            later.by_ref().take(BLOCK).for_each(|&slot| prefetch_at::<1, _>(parts, slot as usize));
             // The ends of the axis less the eye, with the radius after the first, and then the ray.
             let (mut fours, mut asked) = ([[[0.0; 4]; BLOCK]; 3], 0);
             for (number, (&ray, &slot)) in rays.iter().zip(slots).enumerate() {
@@ -245,12 +291,6 @@ impl Loose {
 #[inline(always)]
 fn is_round<S: Simd>(items: S::u32s) -> S::mask32s {
     (items & !ANYONES).simd_eq(ROUND)
-}
-
-/// The item of an entity's own round body, or else one that nothing has.
-#[inline(always)]
-fn own_item(entity: Id) -> u32 {
-    round_item(entity).unwrap_or(0)
 }
 
 impl Tracer {
@@ -313,11 +353,12 @@ impl Tracer {
         for &(home, bounds) in &batch[..if loose.cut.len > self.cut.len { batch.len() } else { 0 }]
         {
             let mut runs = Bits(loose.runs_within(simd, bounds));
+            let outcome = self.outcomes[home as usize];
+            let viewer = &job.bundles[outcome.bundle as usize].viewer;
+            loose.lines.fill(simd, job.rays, viewer.eye, &outcome);
             while runs.0 != 0 {
-                let outcome = &self.outcomes[home as usize];
-                let viewer = &job.bundles[outcome.bundle as usize].viewer;
                 let packed = loose.pack(simd, &mut runs, bounds, (viewer.id, viewer.eye));
-                loose.graze(simd, job, (home, outcome), packed);
+                loose.graze(simd, (home, outcome.clear), packed);
                 if loose.grazes[0].len >= GRAZES {
                     apart!(test_bodies: simd, loose.test_grazes(simd, job, &mut self.outcomes.data));
                 }
