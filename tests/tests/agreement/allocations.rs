@@ -194,6 +194,13 @@ fn detection_of_a_few_targets() {
     detection(Rules::Corrected, Sight::cone(90.0, 20.0), 8, Threads::Off, |_| {});
 }
 
+/// A target in the lose range sends some of these passes down the thin path.
+#[test]
+fn detection_of_fewer_still() {
+    let sight = Sight::cone(90.0, 20.0).with_lose_range(20.02);
+    detection(Rules::Corrected, sight, 4, Threads::Off, |_| {});
+}
+
 #[test]
 fn detection_with_every_option() {
     let sight =

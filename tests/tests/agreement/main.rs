@@ -12,6 +12,7 @@ mod poses;
 mod saved;
 mod scenes;
 mod snapshots;
+mod trees;
 mod walls;
 
 use std::io::Write;

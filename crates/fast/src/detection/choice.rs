@@ -25,11 +25,12 @@ pub struct Forced {
 
 /// What each thing costs, in about CPU cycles. `just sweep` shows how well they fit.
 mod cost {
-    pub(super) const DENSE_OBSERVER: usize = 520;
+    pub(super) const DENSE_OBSERVER: usize = 600;
     pub(super) const DENSE_TARGET: usize = 15;
-    pub(super) const THIN_WATCHER: usize = 50;
+    pub(super) const THIN_WATCHER: usize = 90;
     pub(super) const THIN_TARGET: usize = 50;
-    pub(super) const THIN_CANDIDATE: usize = 16;
+    /// Less what its share of a ray would cost the dense path.
+    pub(super) const THIN_CANDIDATE: usize = 11;
     /// A target that has rays must search the obstacles alone.
     pub(super) const THIN_BUNDLE: usize = 450;
 }
@@ -66,8 +67,8 @@ impl Chooser {
     /// a steady frame may fall back on it.
     #[inline(always)]
     pub(super) fn tries_few(&self, crowd: &Crowd) -> bool {
-        let suits = crowd.rays_last_time <= few::MOST_RAYS as u64 * 3 / 4
-            && crowd.observers < self.thin_room;
+        let suits =
+            crowd.rays_last_time <= few::MOST_RAYS as u64 / 2 && crowd.observers < self.thin_room;
         let is_wanted = self.forced.path.map_or(suits, |path| path == Path::Few);
         is_wanted && crowd.targets <= few::MOST_TARGETS && !crowd.all_round
     }

@@ -10,6 +10,7 @@
 //! buffers. So this is one short function with next to no buffers. It knows no optional feature but
 //! memory, and gives the pass up to the thin path as soon as one matters or anything is in doubt.
 
+use glam::Vec3;
 use tickproof_spec::Id;
 
 use super::context::Context;
@@ -21,7 +22,7 @@ use super::sorted::write_sorted;
 use super::stopwatch::Stopwatch;
 use super::targets::Targets;
 use crate::lanes::*;
-use crate::obstacles::{Obstacles, STRAYS, Stray, Strays, Viewer};
+use crate::obstacles::{Obstacles, STRAYS, Stray, Strays, Viewer, Walker};
 
 pub(super) const MOST_TARGETS: usize = BLOCK;
 
@@ -195,15 +196,25 @@ impl Few {
         let (ids, positions, optics) =
             (all.roster.ids(), all.position.reader(), all.optics.reader());
         for batch in self.rays[..rays].chunks(STRAYS) {
-            let strays = batch.iter().map(|&[place, lane]| {
+            let ray = |&[place, lane]: &[u8; 2]| {
                 let (slot, lane) =
                     (self.listed[usize::from(place)].slot as usize, usize::from(lane) % BLOCK);
                 let (id, eye, blocked_by) = (ids[slot], positions(slot), optics(slot).blocked_by);
                 let [x, y, z] = &block.positions;
-                let viewer = Viewer { id, eye, blocked_by, looks_back: false };
-                Stray::new(&viewer, [x[lane], y[lane], z[lane]].into(), block.ids[lane])
-            });
+                (
+                    Viewer { id, eye, blocked_by, looks_back: false },
+                    Vec3::new(x[lane], y[lane], z[lane]),
+                    block.ids[lane],
+                )
+            };
+            let strays =
+                batch.iter().map(ray).map(|(viewer, end, id)| Stray::new(&viewer, end, id));
             let traced = self.strays.trace(simd, pass.obstacles, Obstacles::ROOT, strays);
+            if cfg!(tickproof_audit) {
+                for ((viewer, end, id), stray) in batch.iter().map(ray).zip(traced) {
+                    Walker::audit(simd, pass.obstacles, &viewer, (end, id), stray.is_blocked);
+                }
+            }
             for (&[place, lane], stray) in batch.iter().zip(traced) {
                 let listed = &mut self.listed[usize::from(place)];
                 self.found[seen] = block.ids[usize::from(lane) % BLOCK];

@@ -46,8 +46,8 @@
 //! - **Most targets are far away**, so a pass first indexes them. The *dense* path keeps a tree of
 //!   targets, and lets 64 neighbouring observers share each search. The *thin* path is for crowds
 //!   in which an observer has few targets near it. It uses a grid, and traces from the targets,
-//!   which then have more rays to share a search than the observers have. Each pass chooses
-//!   between them from counts (`choice`).
+//!   which then have more rays to share a search than the observers have. With only a *few*
+//!   targets and rays, a pass needs no index at all. Each pass chooses from counts (`choice`).
 //! - **Most decisions are not close**, so they are made in f32, a vector at a time. Such a *filter*
 //!   knows its own error, and what is within that goes to the reference's precise test.
 //! - **Most observers use no optional feature.** The first filter tests a sphere and a round cone,

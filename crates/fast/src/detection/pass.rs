@@ -73,10 +73,11 @@ impl Detection {
             self.observers.due.words.clear();
         }
         let tries_few = !is_scheduled && self.chooser.tries_few(&crowd);
-        if !(tries_few && self.run_few(shortcuts, before, &mut stopwatch)) {
+        if tries_few && self.run_few(shortcuts, before, &mut stopwatch) {
+            self.publish();
+        } else {
             self.run_many((&crowd, shortcuts, is_scheduled), before, &mut stopwatch);
         }
-        self.publish();
         stopwatch.lap(|times| &mut times.lists);
         self.stage_times = stopwatch.times;
     }
@@ -163,6 +164,7 @@ impl Detection {
         if is_scheduled {
             self.schedule.clear_served(&mut self.observers.due);
         }
+        named!(stage_lists, self.publish());
     }
 
     #[inline(always)]

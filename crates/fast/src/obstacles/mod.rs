@@ -10,6 +10,7 @@ mod cuboid;
 mod fan;
 mod loose_tree;
 mod mesh;
+mod part;
 mod posed;
 mod ray;
 mod rays;
@@ -23,19 +24,19 @@ mod walls;
 pub(crate) use changes::{Change, Version};
 pub(crate) use fan::Viewer;
 pub use mesh::prepare_mesh;
+pub(crate) use part::Part;
 pub(crate) use ray::{Crossing, Filter, Segment, Walker};
 pub(crate) use rays::Rays;
 use rustc_hash::FxHashMap;
 pub(crate) use strays::{STRAYS, Stray, Strays};
 use tickproof_math::capsule::Capsule;
-use tickproof_spec::{Error, Id, Layers, Obstacle, Shape, check};
+use tickproof_spec::{Error, Id, Obstacle, Shape, check};
 pub(crate) use tracer::{Bundle, Outcome, Surroundings, Tracer};
 
 use self::changes::Changes;
-use self::cuboid::Cuboid;
 use self::loose_tree::LooseTree;
-use self::mesh::{Leaf, MeshTree};
-use self::posed::Posed;
+use self::mesh::Leaf;
+use self::part::{CUBOID, Form, Home, NOBODY};
 use self::static_tree::StaticTree;
 use self::tilts::Tilts;
 use crate::column::{bytes, set_or_push};
@@ -49,92 +50,11 @@ const STATIC: u32 = u32::MAX;
 const LOOSE: u32 = u32::MAX - 1;
 const TOP: u32 = u32::MAX - 2;
 
-/// The items of links to a cuboid, and to a sphere or a capsule. No mesh has so many leaves.
-const CUBOID: u32 = 1 << 30;
-const ROUND: u32 = 3 << 29;
-
-/// The rest of a round item is the entity that sees through it, so that a ray can pass its own
-/// body without a look at it. This stands for an id that is too large.
-const ANYONES: u32 = (1 << 29) - 1;
-
-#[inline(always)]
-fn round_item(entity: Id) -> Option<u32> {
-    (entity < ANYONES).then_some(ROUND | entity)
-}
-
 /// More newcomers than this become static, since each makes the loose tree slower to rebuild.
 const MOST_NEWCOMERS: usize = 64;
 
 /// So many newcomers at once do not come in a steady frame, so the room that they took is freed.
 const A_WHOLE_LEVEL: usize = 10_000;
-
-/// Above every id.
-const NOBODY: Id = Id::MAX;
-
-/// Laid out so that a test reads only its first two cache lines.
-#[derive(Debug)]
-#[repr(C, align(64))]
-pub(crate) struct Part {
-    pub(crate) id: Id,
-    /// The other entity whose body it is a part of, or else [`NOBODY`].
-    owner: Id,
-    pub(crate) layers: Layers,
-    form: Form,
-    home: Home,
-    /// Tells a sphere from a capsule whose ends coincide.
-    is_sphere: bool,
-    /// Whether it has been moved, and not set anew since.
-    was_moved: bool,
-}
-
-impl Part {
-    #[inline(always)]
-    pub(crate) fn belongs_to(&self, entity: Id) -> bool {
-        (self.id == entity) | (self.owner == entity)
-    }
-
-    fn bounds(&self) -> Bounds {
-        self.root(0).0
-    }
-
-    #[inline(always)]
-    fn round_link(&self, slot: u32) -> Link {
-        let item = round_item(if self.owner == NOBODY { self.id } else { self.owner });
-        Link { item: item.unwrap_or(ROUND | ANYONES), owner: slot }
-    }
-
-    /// Its box in a tree, given its slot.
-    fn root(&self, slot: u32) -> (Bounds, Link) {
-        let whole = Link::to_leaf(slot, 0);
-        match &self.form {
-            Form::Cuboid(cuboid) => (cuboid.bounds(), Link { item: CUBOID, ..whole }),
-            Form::Round(capsule) => (round::bounds(capsule), self.round_link(slot)),
-            Form::Mesh(mesh) => mesh.tree.root,
-            Form::Posed(posed) => (posed.bounds(), whole),
-            Form::Vacant => (Bounds::EMPTY, whole),
-        }
-    }
-}
-
-#[derive(Debug)]
-#[repr(u32)]
-enum Form {
-    Cuboid(Cuboid),
-    Round(Capsule),
-    Mesh(MeshTree),
-    Posed(Posed),
-    Vacant,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Home {
-    /// In the static tree, unless it is empty.
-    Static,
-    /// At this place in the loose tree. It has not moved, so it may become static.
-    New(usize),
-    /// At this place in the loose tree, for good.
-    Moving(usize),
-}
 
 #[derive(Debug)]
 pub(crate) struct Obstacles {
@@ -259,7 +179,7 @@ impl Obstacles {
             return Ok(());
         };
         let part = &mut self.parts[slot as usize];
-        let (has_moved, was_static) = (!part.form.is(&shape), part.home == Home::Static);
+        let (has_moved, was_static) = (!part.form.is(&shape), matches!(part.home, Home::Static));
         let blocks_others = (part.layers, part.owner) != (layers, owner);
         let old_bounds = (was_static && (has_moved || blocks_others)).then(|| part.bounds());
         if has_moved {
@@ -478,40 +398,5 @@ impl Obstacles {
             + bytes(&self.parts)
             + self.static_tree.bytes()
             + self.loose_tree.bytes()
-    }
-}
-
-impl Form {
-    fn new(shape: Shape, slot: u32) -> Result<Self, Error> {
-        Ok(match shape {
-            Shape::Mesh(mesh) => Self::Mesh(MeshTree::new(mesh, slot)),
-            Shape::PosedMesh { mesh, pose } => Self::Posed(Posed::new(mesh, pose)),
-            Shape::Box { center, half_extents, rotation } => {
-                Self::Cuboid(Cuboid::new(center, half_extents, rotation))
-            }
-            Shape::Sphere { center, radius } => {
-                Self::Round(Capsule { a: center, b: center, radius })
-            }
-            Shape::Capsule { a, b, radius } => Self::Round(Capsule { a, b, radius }),
-            _ => return Err(Error::invalid("shape", "is newer than this engine")),
-        })
-    }
-
-    /// Whether this was made from `shape`, so that setting it again is no move.
-    fn is(&self, shape: &Shape) -> bool {
-        match (self, shape) {
-            (Self::Mesh(tree), Shape::Mesh(mesh)) => tree.mesh == *mesh,
-            (Self::Posed(posed), Shape::PosedMesh { mesh, pose }) => posed.is(mesh, pose),
-            (Self::Cuboid(cuboid), &Shape::Box { center, half_extents, rotation }) => {
-                cuboid.is(center, half_extents, rotation)
-            }
-            (Self::Round(round), &Shape::Sphere { center, radius }) => {
-                (round.a, round.b, round.radius) == (center, center, radius)
-            }
-            (Self::Round(round), &Shape::Capsule { a, b, radius }) => {
-                (round.a, round.b, round.radius) == (a, b, radius)
-            }
-            _ => false,
-        }
     }
 }

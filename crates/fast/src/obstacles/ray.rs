@@ -7,7 +7,7 @@ use tickproof_spec::{Id, Layers};
 
 use super::mesh::{Facing, Leaf, MeshTree};
 use super::posed::Pending;
-use super::{Form, Obstacles, Part};
+use super::{Form, Obstacles, Part, Viewer};
 use crate::Backend;
 use crate::buffer::Buffer;
 use crate::lanes::*;
@@ -110,6 +110,23 @@ impl Walker {
         dispatch!(backend.level, simd => {
             self.walk::<_, true>(simd, world, false, segment, #[inline(always)] |part| filter.counts(part))
         })
+    }
+
+    /// Holds a tracer's word on the ray from a viewer to the entity at `end` to a plain search.
+    pub(crate) fn audit<S: Simd>(
+        simd: S,
+        world: &Obstacles,
+        viewer: &Viewer,
+        (end, id): (Vec3, Id),
+        is_blocked: bool,
+    ) {
+        let ([from, to], mut walker) = (viewer.ends(end), Self::default());
+        let counts = |part: &Part| viewer.heeds(part) && !part.belongs_to(id);
+        let truth = apart!(
+            simd,
+            walker.walk::<S, true>(simd, world, false, &Segment::whole(from, to), counts)
+        );
+        assert_eq!(is_blocked, truth, "an f32 filter was sure, and wrong");
     }
 
     /// Searches the obstacles that `counts` accepts, or only those of them that are loose.

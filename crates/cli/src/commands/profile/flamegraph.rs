@@ -30,12 +30,15 @@ pub(super) fn record(workload: &Workload, engine: &Engine) -> Result<Vec<u8>> {
 #[cfg(unix)]
 fn name_stages(stack: &mut pprof::Frames) {
     /// The functions that the engine keeps out of line for this, and the stages that they are.
-    const STAGES: [(&str, &str); 5] = [
+    const STAGES: [(&str, &str); 7] = [
         ("hand_over", "hand-over"),
         ("stage_index", "index"),
         ("stage_broad_phase", "broad phase"),
         ("stage_rays", "rays"),
         ("stage_lists", "lists"),
+        ("update_trees", "index"),
+        // A pass with few targets is one function.
+        ("pass", "pass"),
     ];
     const PLUMBING: [&str; 4] = ["{", "vectorize", "out_of_line", "dispatch"];
 

@@ -9,6 +9,7 @@
 //!
 //! At each step, rays that are too few to share a test go on one by one ([`strays`](super::strays)).
 
+mod bodies;
 mod by_plan;
 mod descent;
 mod loose;
@@ -21,7 +22,7 @@ use self::by_plan::{BUNDLES, ByPlan};
 use self::descent::Descent;
 use self::loose::Loose;
 use super::fan::{FAN, Viewer};
-use super::{Obstacles, Rays, STRAYS, Stray, Strays};
+use super::{Obstacles, Rays, STRAYS, Stray, Strays, Walker};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::roster::Roster;
@@ -257,17 +258,13 @@ impl Tracer {
         self.waiting.len = 0;
     }
 
-    /// Holds the fans, the cuts and the wall lists to a search from the root, ray by ray.
-    fn audit<S: Simd>(&mut self, simd: S, job: Job) {
-        let found = self.outcomes.to_vec();
-        for (home, outcome) in found.iter().enumerate() {
-            self.outcomes.data[home].clear = low_bits(outcome.count as usize);
-            self.add_strays(home as u32);
-        }
-        self.trace_strays(simd, job, Obstacles::ROOT);
-        for (truth, found) in self.outcomes.data.iter_mut().zip(found) {
-            assert_eq!(found.clear, truth.clear, "an f32 filter was sure, and wrong");
-            *truth = found;
+    fn audit<S: Simd>(&self, simd: S, Job { world, rays, bundles }: Job) {
+        for outcome in self.outcomes.iter() {
+            for (lane, ray) in (outcome.first as usize..).take(outcome.count as usize).enumerate() {
+                let (viewer, end) =
+                    (&bundles[outcome.bundle as usize].viewer, (rays.end(ray), rays.ids[ray]));
+                Walker::audit(simd, world.obstacles, viewer, end, outcome.clear >> lane & 1 == 0);
+            }
         }
     }
 }
