@@ -81,12 +81,15 @@ fn rays_that_skim_a_hillside_are_stopped_as_its_triangles_stop_them() {
     announce(format_args!("{rays} rays agree on hillsides, and {clear} are clear"));
 }
 
-/// Each split of such a level parts one obstacle from all the rest.
+/// Each split of such a level parts one obstacle from all the rest. The smallest balls are lost in
+/// the rounding of the rule's own test, from the eye that is far from them.
 #[test]
 fn a_level_whose_obstacles_halve_in_size_is_traced_alike() {
     let places = (-55..28).flat_map(|power| Vec3::AXES.map(|axis| axis * 2f32.powi(power)));
-    let balls = Vec::from_iter(places.clone().map(|at| Obstacle::sphere(at, at.length() / 8.0)));
-    let ends = Vec::from_iter(places.map(|at| at * 1.5 + at.max_element() * 0.1));
-    let clear = clear_rays(&balls, &[Vec3::ZERO, Vec3::NEG_ONE], &ends, 0);
-    assert!((1..2 * ends.len()).contains(&clear), "{clear} are clear");
+    let ends = Vec::from_iter(places.clone().map(|at| at * 1.5 + at.max_element() * 0.1));
+    for shape in [Obstacle::sphere, |at, half| Obstacle::cuboid(at, Vec3::splat(half))] {
+        let level = Vec::from_iter(places.clone().map(|at| shape(at, at.max_element() / 8.0)));
+        let clear = clear_rays(&level, &[Vec3::ZERO, Vec3::NEG_ONE], &ends, 0);
+        assert!((1..2 * ends.len()).contains(&clear), "{clear} are clear");
+    }
 }

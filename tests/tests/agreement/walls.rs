@@ -336,7 +336,7 @@ fn bodies_block_among_walls_however_many_are_near() {
 
         for (id, mut body) in bodies {
             if let Shape::Capsule { b, .. } = &mut body.shape {
-                b.x += site.choices.pick(&[0.0, 0.2]);
+                *b += Vec3::new(1.0, 1.0, 0.0) * site.choices.pick(&[0.0, 0.1, 0.6]);
             }
             body.owner = body.owner.filter(|_| site.choices.one_in(2));
             on_both!(worlds.set_obstacle(id, body));

@@ -7,12 +7,15 @@ use tickproof_spec::limits::MIN_MAGNITUDE;
 use crate::lanes::*;
 use crate::tree::Bounds;
 
+/// 2⁻¹⁶: over what the precise test can be off by at the far end of the longest segment.
+const FAR_ERROR: f32 = 1.0 / 65_536.0;
+
 #[inline]
 pub(super) fn bounds(capsule: &Capsule) -> Bounds {
     let (a, b) = (Vec3A::from(capsule.a), Vec3A::from(capsule.b));
     // The precise test is itself rounded, and most of all where a path grazes the surface.
     let size = capsule.radius + (b - a).abs().element_sum();
-    let reach = Vec3A::splat(capsule.radius + 16.0 * ROUNDING * size);
+    let reach = Vec3A::splat(capsule.radius + FAR_ERROR + 16.0 * ROUNDING * size);
     Bounds::around(a, reach).union(Bounds::around(b, reach))
 }
 
