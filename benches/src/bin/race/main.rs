@@ -18,7 +18,7 @@ struct Options {
     race: Race,
     /// Level files to add to the peers' scenes, each with 2,000 observers, 2,000 or 40 targets and a range of 12 m
     levels: Vec<PathBuf>,
-    /// Run only the scenes whose name contains this
+    /// Run only the scenes whose name contains this, or one of its parts between bars
     #[arg(long, default_value = "")]
     only: String,
     /// Frames in each run

@@ -59,6 +59,9 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         ("mixed, boxes", &|| mixed(boxes)),
         ("terrain", &|| Workload::walk(&places::terrain(), [1000; 2], 150.0, frames)),
         ("three storeys", &|| Workload::walk(&Scene::interior(2000), [2000; 2], 12.0, frames)),
+        ("three storeys, 200 × 200", &|| {
+            Workload::walk(&Scene::interior(2000), [200; 2], 12.0, frames)
+        }),
     ];
     print_heading();
     let is_wanted = |name: &str| options.only.split('|').any(|part| name.contains(part));

@@ -25,12 +25,14 @@ pub struct Forced {
 
 /// What each thing costs, in about CPU cycles. `just sweep` shows how well they fit.
 mod cost {
-    pub(super) const DENSE_OBSERVER: usize = 600;
+    pub(super) const DENSE_OBSERVER: usize = 540;
     pub(super) const DENSE_TARGET: usize = 15;
     pub(super) const THIN_WATCHER: usize = 90;
     pub(super) const THIN_TARGET: usize = 50;
     /// Less what its share of a ray would cost the dense path.
     pub(super) const THIN_CANDIDATE: usize = 11;
+    /// An observer with a target in its area, when everyone needs a check in full.
+    pub(super) const THIN_HANDED: usize = 400;
     /// A target that has rays must search the obstacles alone.
     pub(super) const THIN_BUNDLE: usize = 450;
 }
@@ -96,9 +98,11 @@ impl Chooser {
     fn is_thin_cheaper(&self, crowd: &Crowd, counts: &Counts) -> bool {
         let times = |count: usize, cost: usize| count as f32 * cost as f32;
         let bundles = crowd.targets.min(counts.candidates / CANDIDATES_PER_RAY);
+        let handed = if crowd.all_round { counts.watchers.min(counts.candidates / 2) } else { 0 };
         let thin = times(counts.watchers, cost::THIN_WATCHER)
             + times(crowd.targets, cost::THIN_TARGET)
-            + times(counts.candidates, cost::THIN_CANDIDATE << usize::from(crowd.all_round))
+            + times(counts.candidates, cost::THIN_CANDIDATE)
+            + times(handed, cost::THIN_HANDED)
             + times(bundles, cost::THIN_BUNDLE);
         let dense =
             times(crowd.observers, cost::DENSE_OBSERVER) + times(crowd.targets, cost::DENSE_TARGET);

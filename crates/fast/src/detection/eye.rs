@@ -180,6 +180,12 @@ impl<S: Simd> Eyes<S> {
         Triple { z: S::f32s::from_bits(z), ..points }
     }
 
+    /// The [`margin`](Sifted::margin) of some points.
+    #[inline(always)]
+    pub(super) fn margin(&self, positions: Triple<S>) -> S::f32s {
+        self.sift(Candidates { positions, ids: self.ids, layers: self.looks_for }).margin
+    }
+
     /// It joins the signs of differences, where comparisons would all wait for one unit of the CPU.
     #[inline(always)]
     pub(super) fn sift(&self, candidates: Candidates<S>) -> Sifted<S> {

@@ -98,6 +98,12 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    #[inline(always)]
+    pub(crate) fn push(&mut self, end: Vec3, id: Id) {
+        (0..3).for_each(|axis| self.ends[axis][self.len] = end[axis]);
+        (self.ids[self.len], self.len) = (id, self.len + 1);
+    }
+
     /// Appends the lanes in `keep`.
     #[inline(always)]
     pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {

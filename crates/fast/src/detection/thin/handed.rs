@@ -2,7 +2,7 @@
 
 use crate::buffer::Buffer;
 use crate::column::{Column, Flags};
-use crate::detection::eye::{Eye, Finder, Scanned};
+use crate::detection::eye::{Eye, Finder, SURE, Scanned};
 use crate::detection::lists::BATCH;
 use crate::detection::targets::Targets;
 use crate::lanes::*;
@@ -82,19 +82,28 @@ impl Finder for Chains<'_> {
     }
 
     #[inline(always)]
-    fn scan<S: Simd>(&mut self, _: S, eyes: &[Eye; BATCH], rays: &mut Rays) -> Scanned {
+    fn scan<S: Simd>(&mut self, simd: S, eyes: &[Eye; BATCH], rays: &mut Rays) -> Scanned {
         let (ids, positions) = (self.targets.roster.ids(), self.targets.position.reader());
-        let mut ends = [0; BATCH];
-        rays.len = 0;
-        for number in Bits(std::mem::take(&mut self.planned)) {
+        let (planned, mut ends) = (std::mem::take(&mut self.planned), [0; BATCH]);
+        let mut writer = rays.writer(self.handed.links.len.min(BATCH * ids.len()));
+        for number in Bits(planned) {
             let eye = &eyes[number % BATCH];
             for target in self.handed.chain(eye.slot as usize) {
-                rays.reserve(1);
-                rays.push(eye.looks_at_point(positions(target)), ids[target]);
+                writer.push(eye.looks_at_point(positions(target)), ids[target]);
             }
-            ends[number % BATCH] = rays.len;
+            ends[number % BATCH] = writer.len;
         }
-        rays.reserve(0);
-        Scanned { ends, has_doubts: true }
+        rays.len = writer.len;
+
+        let (mut start, mut least) = (0, splat(simd, f32::INFINITY));
+        for number in Bits(planned) {
+            let (eye, end) = (eyes[number % BATCH].in_every_lane(simd), ends[number % BATCH]);
+            for at in (start..end).step_by(width::<S>()) {
+                let margin = eye.margin(Triple::load(simd, &rays.ends, at));
+                least = first_lanes(simd, end - at).select(least.min(margin), least);
+            }
+            start = end;
+        }
+        Scanned { ends, has_doubts: least.simd_le(SURE).any_true() }
     }
 }
