@@ -109,17 +109,6 @@ impl Column<f32> {
     pub(crate) fn floats<S: Simd>(&self, simd: S, at: usize) -> S::f32s {
         self.load(simd, at)
     }
-
-    /// The entries at a vector's worth of slots.
-    #[inline(always)]
-    pub(crate) fn gather<S: Simd>(&self, simd: S, slots: &[u32]) -> S::f32s {
-        let (slots, entries) = (&slots[..width::<S>()], self.as_slice());
-        S::f32s::from_fn(
-            simd,
-            #[inline(always)]
-            |lane| entries[slots[lane] as usize],
-        )
-    }
 }
 
 impl<T> Index<usize> for Column<T> {
@@ -211,12 +200,6 @@ impl Points {
     #[inline(always)]
     pub(crate) fn load<S: Simd>(&self, simd: S, at: usize) -> Triple<S> {
         Triple { x: self.x.load(simd, at), y: self.y.load(simd, at), z: self.z.load(simd, at) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn gather<S: Simd>(&self, simd: S, slots: &[u32]) -> Triple<S> {
-        let (x, y) = (self.x.gather(simd, slots), self.y.gather(simd, slots));
-        Triple { x, y, z: self.z.gather(simd, slots) }
     }
 
     #[inline(always)]
@@ -371,6 +354,13 @@ pub(crate) fn set_or_push<T>(items: &mut Vec<T>, slot: usize, value: T) {
         Some(item) => *item = value,
         None => items.push(value),
     }
+}
+
+/// Equally long parts, so that one bounds check serves them all.
+#[inline(always)]
+pub(crate) fn split_evenly<T, const N: usize>(mut items: &mut [T]) -> [&mut [T]; N] {
+    let len = items.len() / N;
+    std::array::from_fn(|_| items.split_off_mut(..len).expect("there are so many"))
 }
 
 /// The heap memory that a `Vec` holds.

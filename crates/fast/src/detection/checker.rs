@@ -1,53 +1,74 @@
 //! Checks a batch of observers in full, whatever features they use.
 //!
 //! Each stage is done for the whole batch before the next, so that its loops never wait on the
-//! stage before.
+//! stage before. What only a feature needs is in loops of its own, over those who use it.
 
 use std::ops::Range;
 
 use tickproof_spec::{Id, Rules};
 
 use super::context::Context;
-use super::eye::{ENOUGH_BLOCKS, Eye, Finder, Scanned, ahead};
-use super::lists::{BATCH, Lists, Record, Work};
+use super::eye::{ENOUGH_RAYS, Eye, Finder, Scanned};
+use super::lists::{BATCH, Lists, Work};
 use super::optics::Cone;
 use super::refine;
-use super::seen::{self, Findings, SeenWriter, Unsorted};
+use super::seen::{self, Findings, SeenWriter};
 use super::seen_ball::SeenBall;
 use super::shortcuts::Shortcuts;
+use super::sorted::write_sorted;
 use super::stopwatch::Stopwatch;
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::{Bundle, Rays, Tracer, Viewer};
-use crate::tree::Bounds;
 
 /// One thread's room to check in.
 #[derive(Debug)]
 pub(super) struct Checker {
-    /// The slots of the observers to check next.
-    pub(super) enlisted: Buffer<u32>,
     pub(super) tracer: Tracer,
     pub(super) rays: Rays,
     pub(super) stopwatch: Stopwatch,
     eyes: [Eye; BATCH],
+    /// A bit for each observer that checks in this pass, and for each that is not *plain*. For one
+    /// that is, the scan decides unless it is in doubt, and the lists hold nothing but what it sees.
+    checks: u64,
+    featured: u64,
+    scanned: Scanned,
+    bundles: [Bundle; BATCH],
     looks: [Look; BATCH],
+    features: [Features; BATCH],
     writer: SeenWriter,
-    /// The ids at the ends of the clear rays, unsorted.
+    /// The ids at the ends of the clear rays.
     found: Buffer<Id>,
-    /// The ids in the areas, unsorted, where they are needed.
+    /// The ids in the areas, where they are needed.
     in_area: Buffer<Id>,
 }
 
 /// One observer's parts of the checker's buffers.
 #[derive(Clone, Debug, Default)]
 struct Look {
-    checks: bool,
+    rays: Range<u32>,
+    found: Range<u32>,
+    tests: u32,
+}
+
+/// The rest of that, for an observer that is not plain.
+#[derive(Clone, Debug, Default)]
+struct Features {
     /// Kept only where a lose range has a use for it.
     seen_ball: Option<SeenBall>,
-    rays: Range<usize>,
     in_area: Range<usize>,
-    found: Range<usize>,
-    tests: u32,
+}
+
+#[inline(always)]
+fn wide(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl Look {
+    #[inline(always)]
+    fn work(&self) -> Work {
+        Work { rays: self.rays.end - self.rays.start, tests: self.tests }
+    }
 }
 
 impl Checker {
@@ -55,38 +76,25 @@ impl Checker {
     pub(super) fn new() -> Self {
         let room = || Buffer::with_room(1024);
         Self {
-            enlisted: room(),
             tracer: Tracer::default(),
             rays: Rays::default(),
             stopwatch: Stopwatch::default(),
-            eyes: [Eye::default(); BATCH],
+            eyes: [Eye::default(); _],
+            checks: 0,
+            featured: 0,
+            scanned: Scanned::NOTHING,
+            bundles: [Bundle::default(); _],
             looks: std::array::from_fn(|_| Look::default()),
+            features: std::array::from_fn(|_| Features::default()),
             writer: SeenWriter::new(room),
-            found: Buffer::with_room(ENOUGH_BLOCKS * BLOCK),
+            found: Buffer::with_room(4 * ENOUGH_RAYS),
             in_area: room(),
         }
     }
 
-    /// Writes the lists of the enlisted observers. `upcoming` are most likely the next.
+    /// Writes the lists of a batch of observers. `next` is most likely the batch after.
     #[inline(always)]
-    pub(super) fn run_enlisted<S: Simd>(
-        &mut self,
-        simd: S,
-        pass: &Context,
-        finder: &mut impl Finder,
-        upcoming: &[u32],
-        lists: &mut Lists,
-    ) {
-        let enlisted = std::mem::take(&mut self.enlisted);
-        let mut batches = enlisted.chunks(BATCH).peekable();
-        while let Some(batch) = batches.next() {
-            self.run(simd, pass, finder, batch, batches.peek().unwrap_or(&upcoming), lists);
-        }
-        self.enlisted = enlisted;
-    }
-
-    #[inline(always)]
-    fn run<S: Simd>(
+    pub(super) fn run<S: Simd>(
         &mut self,
         simd: S,
         pass: &Context,
@@ -95,109 +103,117 @@ impl Checker {
         next: &[u32],
         lists: &mut Lists,
     ) {
-        self.gather(pass, slots, !pass.shortcuts.allow(Shortcuts::CONE_ONLY));
-        let mut last = [pass.last_lists[0].record(0); BATCH];
-        for (last, &slot) in last.iter_mut().zip(slots) {
-            *last = pass.record(slot as usize);
-            last.prefetch();
+        self.gather(pass, finder, slots, !pass.shortcuts.allow(Shortcuts::CONE_ONLY));
+        self.drop_idle_lose_ranges(pass);
+        for &slot in next {
+            finder.prefetch(slot);
+            pass.observers.prefetch(slot as usize);
         }
-        self.drop_idle_lose_ranges(pass, &last[..slots.len()]);
 
-        let scans = |look: &Look| look.checks || pass.tracks_area;
-        finder.cover(simd, || {
-            let eyes = self.eyes[..slots.len()].iter().zip(&self.looks);
-            let scanning = eyes.filter(|(_, look)| scans(look));
-            scanning.fold(Bounds::EMPTY, |all, (eye, _)| all.union(eye.bounds()))
-        });
-
-        let mut part = 0..0;
-        while part.end < slots.len() {
-            part.start = part.end;
-            while part.end < slots.len() && finder.planned() < ENOUGH_BLOCKS {
-                if scans(&self.looks[part.end]) {
-                    finder.plan(simd, &self.eyes[part.end], part.end);
-                }
-                // Asked for all at once, these would wait for each other.
-                if let Some(&slot) = next.get(part.end) {
-                    pass.observers.prefetch(slot as usize);
-                }
-                part.end += 1;
-            }
-            let scanned = apart!(scan_targets: simd, finder.scan(simd, &self.eyes, &mut self.rays));
-            self.finish(simd, pass, &scanned, &last, part.clone(), lists);
+        let mut unwritten = low_bits(slots.len());
+        let mut wanted = if pass.tracks_area { unwritten } else { self.checks };
+        while unwritten != 0 {
+            let Self { eyes, rays, scanned, .. } = self;
+            apart!(scan_targets: simd, finder.scan(simd, eyes, wanted, rays, scanned));
+            let (left, part) =
+                (scanned.left, unwritten & low_bits(scanned.left.trailing_zeros() as usize));
+            self.finish(simd, pass, part, wanted, lists);
+            (unwritten, wanted) = (unwritten & !part, left);
         }
     }
 
-    /// The stages after the scan. They are compiled once, for every kind of finder.
+    /// The stages after the scan, for a part of the batch. They are compiled once, for every kind
+    /// of finder.
     #[inline(never)]
     fn finish<S: Simd>(
         &mut self,
         simd: S,
         pass: &Context,
-        scanned: &Scanned,
-        last: &[Record; BATCH],
-        part: Range<usize>,
+        part: u64,
+        looked: u64,
         lists: &mut Lists,
     ) {
-        let with_news =
-            apart!(refine_candidates: simd, self.divide(simd, pass, scanned, last, part.clone()));
+        apart!(refine_candidates: simd, self.divide(simd, pass, part, looked));
         self.stopwatch.lap(|times| &mut times.broad_phase);
-        apart!(stage_rays: simd, self.trace(simd, pass, part.clone()));
+        apart!(stage_rays: simd, self.trace(simd, pass, part));
         self.stopwatch.lap(|times| &mut times.rays);
-        apart!(stage_lists: simd, self.write(simd, pass, last, with_news, lists));
+        apart!(stage_lists: simd, {
+            let listed = Bits(part & !self.featured).map(|number| {
+                let look = &self.looks[number % BATCH];
+                (self.eyes[number % BATCH].pose.slot, look.work(), wide(&look.found))
+            });
+            write_sorted(simd, pass, listed, (&self.found.data, self.found.len), lists);
+        });
+        if part & self.featured != 0 {
+            apart!(stage_lists: simd, self.write_featured(simd, pass, part & self.featured, lists));
+        }
         self.stopwatch.lap(|times| &mut times.lists);
     }
 
-    /// How many targets are in an observer's area.
+    /// Writes how many targets are in the area of each of a batch of observers, by slot.
     #[inline(always)]
-    pub(super) fn count_in_area<S: Simd>(
+    pub(super) fn count_in_areas<S: Simd>(
         &mut self,
         simd: S,
         pass: &Context,
         finder: &mut impl Finder,
-        slot: usize,
-    ) -> usize {
-        self.gather(pass, &[slot as u32], true);
-        finder.plan(simd, &self.eyes[0], 0);
-        finder.scan(simd, &self.eyes, &mut self.rays);
-        self.keep_in_area(simd, pass, 0, pass.record(slot), 0..self.rays.len).len()
+        slots: &[u32],
+        counts: &mut [u32],
+    ) {
+        self.gather(pass, finder, slots, true);
+        let mut wanted = low_bits(slots.len());
+        while wanted != 0 {
+            finder.scan(simd, &self.eyes, wanted, &mut self.rays, &mut self.scanned);
+            let (mut start, left) = (0, self.scanned.left);
+            for number in Bits(std::mem::replace(&mut wanted, left) & !left) {
+                let end = self.scanned.ends[number] as usize;
+                let rays = std::mem::replace(&mut start, end)..end;
+                counts[slots[number] as usize] =
+                    self.keep_in_area(simd, pass, number, rays).len() as u32;
+            }
+        }
     }
 
-    /// Slots are scattered, so the first two loops are kept short: their cache misses overlap.
     #[inline(always)]
-    fn gather(&mut self, pass: &Context, slots: &[u32], all_round: bool) {
-        let observers = pass.observers;
-        let (ids, optics) = (observers.roster.ids(), observers.optics.reader());
-        for (eye, &slot) in self.eyes.iter_mut().zip(slots) {
-            (eye.slot, eye.id, eye.optics) = (slot, ids[slot as usize], *optics(slot as usize));
+    fn gather(&mut self, pass: &Context, finder: &impl Finder, slots: &[u32], all_round: bool) {
+        let (poses, optics, records) =
+            (finder.poses(), pass.observers.optics.reader(), pass.records());
+        let (mut checks, mut plain) = (0, 0);
+        for (number, (eye, &slot)) in self.eyes.iter_mut().zip(slots).enumerate() {
+            let optics = optics(slot as usize);
+            *eye = Eye { optics: *optics, pose: poses(slot) };
+            records(slot as usize).prefetch();
+            checks |= u64::from(pass.checks(slot as usize, optics)) << number;
+            plain |= u64::from(optics.shortcuts.allow(Shortcuts::PLAIN)) << number;
         }
-        let (positions, forwards) = (observers.position.reader(), observers.forward.reader());
-        for (eye, &slot) in self.eyes.iter_mut().zip(slots) {
-            (eye.position, eye.ahead) = (positions(slot as usize), forwards(slot as usize));
+        if all_round {
+            for Eye { optics, .. } in &mut self.eyes[..slots.len()] {
+                optics.scanned = Cone::ALL_ROUND.lenience;
+                optics.shortcuts = optics.shortcuts.within(pass.shortcuts);
+            }
+            plain = 0;
         }
-        for (eye, look) in self.eyes[..slots.len()].iter_mut().zip(&mut self.looks) {
-            eye.ahead = ahead(eye.ahead, eye.optics.height_bits);
-            eye.scanned = if all_round { Cone::ALL_ROUND } else { eye.optics.cone };
-            eye.optics.shortcuts = eye.optics.shortcuts.within(pass.shortcuts);
-            look.checks = pass.checks(eye.slot as usize, &eye.optics);
-        }
+        (self.checks, self.featured) = (checks, low_bits(slots.len()) & !(checks & plain));
     }
 
     /// Drops the lose ranges that can hold nobody in this pass, and starts the balls that will
     /// tell the next pass so.
     #[inline(always)]
-    fn drop_idle_lose_ranges(&mut self, pass: &Context, last: &[Record]) {
-        for ((eye, look), last) in self.eyes.iter_mut().zip(&mut self.looks).zip(last) {
-            let (optics, position) = (&mut eye.optics, eye.position);
-            look.seen_ball = None;
+    fn drop_idle_lose_ranges(&mut self, pass: &Context) {
+        for number in Bits(self.featured) {
+            let (Eye { optics, pose }, own) =
+                (&mut self.eyes[number % BATCH], &mut self.features[number % BATCH]);
+            own.seen_ball = None;
             if optics.shortcuts.allow(Shortcuts::RANGE_DECIDES) {
                 continue;
             }
             if optics.shortcuts.allow(Shortcuts::SPHERE) {
-                look.seen_ball = (look.checks && optics.shortcuts.allow(Shortcuts::SEEN_AT_ENDS))
-                    .then_some(SeenBall { eye: position, radius_squared: 0.0 });
+                let (checks, last) =
+                    (self.checks >> number & 1 == 1, pass.record(pose.slot as usize));
+                own.seen_ball = (checks && optics.shortcuts.allow(Shortcuts::SEEN_AT_ENDS))
+                    .then_some(SeenBall { eye: pose.position, radius_squared: 0.0 });
                 let ball = last.extras().seen_ball;
-                if !last.carries_on() || ball.is_within(optics.range, position, pass.drift) {
+                if !last.carries_on() || ball.is_within(optics.range, pose.position, pass.drift) {
                     optics.let_go();
                     continue;
                 }
@@ -207,35 +223,33 @@ impl Checker {
         }
     }
 
-    /// Gives each observer its rays, deciding whatever the scan could not, and gives a bit for
-    /// each one that needs lists.
+    /// Gives each observer of a part its rays, deciding whatever the scan could not.
     #[inline(always)]
-    fn divide<S: Simd>(
-        &mut self,
-        simd: S,
-        pass: &Context,
-        scanned: &Scanned,
-        last: &[Record; BATCH],
-        part: Range<usize>,
-    ) -> u64 {
+    fn divide<S: Simd>(&mut self, simd: S, pass: &Context, part: u64, looked: u64) {
+        let mut start = 0;
+        for number in Bits(part) {
+            let end =
+                if looked >> number & 1 == 1 { self.scanned.ends[number % BATCH] } else { start };
+            self.looks[number % BATCH] = Look { rays: start..end, found: 0..0, tests: 0 };
+            start = end;
+        }
         // An audit sends every lane on to the filters that are checked against the precise test.
-        let doubt = scanned.has_doubts || cfg!(tickproof_audit);
-        let (mut start, mut with_news) = (0, 0);
+        let doubts = if cfg!(tickproof_audit) { u64::MAX } else { self.scanned.doubts };
         self.in_area.len = 0;
-        for number in part {
-            let mut rays = start..scanned.ends[number].max(start);
-            start = rays.end;
+        for number in Bits(part & (self.featured | doubts)).map(|number| number % BATCH) {
+            let (mut rays, has_doubts) =
+                (wide(&self.looks[number].rays), doubts >> number & 1 == 1);
             let (shortcuts, first_in_area) = (self.eyes[number].optics.shortcuts, self.in_area.len);
-            if doubt || !shortcuts.allow(Shortcuts::RANGE_DECIDES) {
-                rays = self.keep_in_area(simd, pass, number, last[number], rays);
+            if has_doubts || !shortcuts.allow(Shortcuts::RANGE_DECIDES) {
+                rays = self.keep_in_area(simd, pass, number, rays);
             }
-            let (eye, checks) = (&self.eyes[number], self.looks[number].checks);
+            let eye = &self.eyes[number];
             if pass.tracks_area || pass.rules == Rules::Classic {
                 self.in_area.extend(&self.rays.ids[rays.clone()]);
             }
-            if !checks {
+            if self.checks >> number & 1 == 0 {
                 rays.end = rays.start;
-            } else if doubt || !shortcuts.allow(Shortcuts::CONE_DECIDES) {
+            } else if has_doubts || !shortcuts.allow(Shortcuts::CONE_DECIDES) {
                 let sampled = !pass.targets.samples.is_empty();
                 if sampled {
                     rays = refine::spread_samples(pass, eye, &mut self.rays, rays);
@@ -245,13 +259,9 @@ impl Checker {
                     refine::keep_in_cone(simd, pass, eye, !sampled, &mut self.rays, rays)
                 );
             }
-            let look = &mut self.looks[number];
-            (look.rays, look.in_area) = (rays, first_in_area..self.in_area.len);
-            let has_news =
-                !look.rays.is_empty() | !look.in_area.is_empty() | last[number].carries_on();
-            with_news |= u64::from(has_news) << number;
+            self.looks[number].rays = rays.start as u32..rays.end as u32;
+            self.features[number].in_area = first_in_area..self.in_area.len;
         }
-        with_news
     }
 
     #[inline(always)]
@@ -260,81 +270,110 @@ impl Checker {
         simd: S,
         pass: &Context,
         number: usize,
-        last: Record,
         rays: Range<usize>,
     ) -> Range<usize> {
-        let (eye, held) = (&self.eyes[number], self.writer.held_blocks(simd, pass, last));
+        let eye = &self.eyes[number];
+        let held = self.writer.held_blocks(simd, pass, pass.record(eye.pose.slot as usize));
         refine::keep_in_area(simd, pass, eye, held, &mut self.rays, rays)
     }
 
     /// Finds the ids at the ends of each observer's clear rays.
     #[inline(always)]
-    fn trace<S: Simd>(&mut self, simd: S, pass: &Context, part: Range<usize>) {
-        let (mut bundles, mut numbers, mut len) = ([Bundle::default(); BATCH], [0; BATCH], 0);
-        for number in part {
-            let (eye, look) = (&self.eyes[number], &mut self.looks[number]);
-            let (id, blocked_by) = (eye.id, eye.optics.blocked_by);
-            let viewer = Viewer { id, eye: eye.position, blocked_by, looks_back: false };
-            bundles[len % BATCH] = Bundle::new(viewer, look.rays.clone());
-            numbers[len % BATCH] = number;
-            len += usize::from(!look.rays.is_empty());
-            (look.found, look.tests) = (0..0, 0);
+    fn trace<S: Simd>(&mut self, simd: S, pass: &Context, part: u64) {
+        let (mut numbers, mut len) = ([0u8; BATCH], 0);
+        for number in Bits(part).map(|number| number % BATCH) {
+            let (Eye { optics, pose }, rays) = (&self.eyes[number], &self.looks[number].rays);
+            let viewer = Viewer {
+                id: pose.id,
+                eye: pose.position,
+                blocked_by: optics.blocked_by,
+                looks_back: false,
+            };
+            (self.bundles[len % BATCH], numbers[len % BATCH]) =
+                (Bundle::new(viewer, wide(rays)), number as u8);
+            len += usize::from(rays.start != rays.end);
         }
-        self.tracer.trace(simd, pass.surroundings(), &self.rays, &bundles[..len]);
+        self.tracer.trace(simd, pass.surroundings(), &self.rays, &self.bundles[..len]);
 
-        let fans = self.tracer.outcomes();
-        let (found, mut len) = (self.found.emptied_room(self.rays.len + BLOCK), 0);
-        for fan in fans {
-            let (look, first) =
-                (&mut self.looks[numbers[fan.bundle as usize % BATCH] % BATCH], fan.first as usize);
+        let (found, mut len) = (self.found.emptied_room(self.rays.len + 2 * BLOCK), 0);
+        for fan in self.tracer.outcomes() {
+            let (number, first) =
+                (usize::from(numbers[fan.bundle as usize % BATCH]) % BATCH, fan.first as usize);
             // Two blocks in any case, since a branch between one and two would often be mispredicted.
-            for at in vectors(simd, (fan.count as usize).max(2 * BLOCK)) {
-                let keep = fan.clear_lanes(simd, at);
-                put(words(simd, &self.rays.ids, first + at).compress(keep), found, len);
-                len += count::<S>(keep);
-                if let Some(ball) = &mut look.seen_ball {
-                    ball.include(simd, Triple::load(simd, &self.rays.ends, first + at), keep);
+            for start in [0, 2 * BLOCK] {
+                for at in vectors(simd, 2 * BLOCK).map(|at| start + at) {
+                    let keep = fan.clear_lanes(simd, at);
+                    put(words(simd, &self.rays.ids, first + at).compress(keep), found, len);
+                    len += count::<S>(keep);
+                }
+                if fan.count as usize <= 2 * BLOCK {
+                    break;
                 }
             }
-            let count = look.found.end - look.found.start + fan.clear.count_ones() as usize;
-            (look.found, look.tests) = (len - count..len, look.tests + fan.tests);
+            let look = &mut self.looks[number];
+            let count = look.found.end - look.found.start + fan.clear.count_ones();
+            (look.found, look.tests) = (len as u32 - count..len as u32, look.tests + fan.tests);
+            if self.featured >> number & 1 == 1
+                && let Some(ball) = &mut self.features[number].seen_ball
+            {
+                for at in vectors(simd, fan.count as usize) {
+                    ball.include(
+                        simd,
+                        Triple::load(simd, &self.rays.ends, first + at),
+                        fan.clear_lanes(simd, at),
+                    );
+                }
+            }
         }
+        self.found.len = len;
     }
 
+    /// Writes the lists of some who are not plain.
     #[inline(always)]
-    fn write<S: Simd>(
+    fn write_featured<S: Simd>(
         &mut self,
         simd: S,
         pass: &Context,
-        last: &[Record; BATCH],
-        with_news: u64,
+        mut part: u64,
         lists: &mut Lists,
     ) {
-        self.in_area.room(0);
-        let first_entry = lists.entries.len;
-        for number in Bits(with_news) {
-            let (eye, look) = (&self.eyes[number % BATCH], &self.looks[number % BATCH]);
-            let findings = Findings {
-                checks: look.checks,
-                found: Unsorted::new(&self.found, &look.found),
-                in_area: Unsorted::new(&self.in_area, &look.in_area),
-            };
-            self.writer.write_seen(simd, pass, eye.slot as usize, findings, lists);
-            let work = Work { rays: look.rays.len() as u32, tests: look.tests };
-            let has_only_seen = look.checks & pass.shortcuts.allow(Shortcuts::CONE_ONLY);
-            if !has_only_seen | look.seen_ball.is_some() | (eye.optics.memory >= 0.0) {
-                lists.open_extras(look.seen_ball.unwrap_or_default());
+        let (first_entry, records) = (lists.entries.len, pass.records());
+        for number in Bits(part).map(|number| number % BATCH) {
+            let (Eye { optics, pose }, look) = (&self.eyes[number], &self.looks[number]);
+            let (Features { seen_ball, in_area }, slot) =
+                (&self.features[number], pose.slot as usize);
+            if look.rays.is_empty() && in_area.is_empty() && !records(slot).carries_on() {
+                part &= !(1 << number);
+                continue;
             }
-            lists.open_entry(eye.slot, work);
+            let checks = self.checks >> number & 1 == 1;
+            let findings = Findings {
+                checks,
+                found: &self.found.data[look.found.start as usize..],
+                count: look.found.len(),
+                in_area: &self.in_area[in_area.clone()],
+            };
+            self.writer.write_seen(simd, pass, slot, findings, lists);
+            let has_only_seen = checks & pass.shortcuts.allow(Shortcuts::CONE_ONLY);
+            if !has_only_seen | seen_ball.is_some() | (optics.memory >= 0.0) {
+                lists.open_extras(seen_ball.unwrap_or_default());
+            }
+            lists.open_entry(pose.slot, look.work());
         }
-        for (number, entry) in Bits(with_news).zip(first_entry..) {
-            let memory = self.eyes[number % BATCH].optics.memory;
-            seen::write_changes(simd, pass, last[number % BATCH], memory, entry, lists);
+        for (number, entry) in Bits(part).zip(first_entry..) {
+            let Eye { optics, pose } = &self.eyes[number % BATCH];
+            seen::write_changes(
+                simd,
+                pass,
+                records(pose.slot as usize),
+                optics.memory,
+                entry,
+                lists,
+            );
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let lists = self.enlisted.bytes() + self.found.bytes() + self.in_area.bytes();
-        16 * self.rays.ids.len() + lists + self.tracer.bytes()
+        16 * self.rays.ids.len() + self.found.bytes() + self.in_area.bytes() + self.tracer.bytes()
     }
 }

@@ -35,6 +35,12 @@ impl<'a> Context<'a> {
         self.chosen.map_or(optics.watching, |chosen| chosen.get(slot))
     }
 
+    /// Who needs the targets near it found, if not everyone.
+    #[inline(always)]
+    pub(super) fn lookers(&self) -> Option<&'a Flags> {
+        (!self.tracks_area).then(|| self.chosen.unwrap_or(&self.observers.watching))
+    }
+
     #[inline(always)]
     pub(super) fn surroundings(&self) -> Surroundings<'a> {
         let entities = [&self.observers.roster, &self.targets.roster];

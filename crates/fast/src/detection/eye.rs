@@ -4,13 +4,12 @@ use glam::Vec3;
 use tickproof_spec::Id;
 
 use super::lists::BATCH;
-use super::optics::{ANY_HEIGHT, Cone, Optics, SQUARE_ERROR, SQUARE_UNDERFLOW};
+use super::optics::{Cone, Optics, SQUARE_ERROR, SQUARE_UNDERFLOW};
 use crate::lanes::*;
 use crate::obstacles::Rays;
-use crate::tree::Bounds;
 
-/// Observers wait for the later stages until they have this many blocks of targets to look at.
-pub(super) const ENOUGH_BLOCKS: usize = 1024;
+/// With this many rays, the observers so far go through the later stages before the next.
+pub(super) const ENOUGH_RAYS: usize = 4096;
 
 /// A margin up to this may be an effect of underflow.
 pub(super) const SURE: f32 = 2.0 * SQUARE_UNDERFLOW;
@@ -19,13 +18,17 @@ pub(super) const SURE: f32 = 2.0 * SQUARE_UNDERFLOW;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Eye {
     pub(super) optics: Optics,
-    pub(super) id: Id,
-    pub(super) slot: u32,
+    pub(super) pose: Pose,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(super) struct Pose {
     pub(super) position: Vec3,
+    pub(super) id: Id,
     /// Of unit length, and level if the observer is planar.
     pub(super) ahead: Vec3,
-    /// The cone to scan, which is wider than its own when targets outside that matter.
-    pub(super) scanned: Cone,
+    pub(super) slot: u32,
 }
 
 /// The part of an observer's optics that the first filter reads.
@@ -75,11 +78,25 @@ impl<S: Simd> Sifted<S> {
 }
 
 /// What a scan found for a batch of observers.
+#[derive(Debug)]
 pub(super) struct Scanned {
-    /// Where each one's rays end, or 0 if it looked at no target.
-    pub(super) ends: [usize; BATCH],
-    /// Whether any target's range or cone is in doubt. That is rare enough not to ask whose.
-    pub(super) has_doubts: bool,
+    /// Where the rays end of each one that looked.
+    pub(super) ends: [u32; BATCH],
+    /// A bit for each one that is yet to look, and for each with a target's range or cone in doubt.
+    pub(super) left: u64,
+    pub(super) doubts: u64,
+}
+
+impl Scanned {
+    pub(super) const NOTHING: Self = Self { ends: [0; _], left: 0, doubts: 0 };
+
+    /// The observer must be the first that is left.
+    #[inline(always)]
+    pub(super) fn add(&mut self, number: usize, end: usize, has_doubts: bool) {
+        self.ends[number % BATCH] = end as u32;
+        self.left &= self.left.wrapping_sub(1);
+        self.doubts |= u64::from(has_doubts) << number;
+    }
 }
 
 /// A forward direction at unit length, with only the bits of its height that count.
@@ -91,36 +108,26 @@ pub(super) fn ahead(forward: Vec3, height_bits: u32) -> Vec3 {
 
 impl Default for Eye {
     fn default() -> Self {
-        let optics = Optics::new(&Default::default(), 0.0);
-        let (position, ahead) = Default::default();
-        Self { optics, id: 0, slot: 0, position, ahead, scanned: optics.cone }
+        Self { optics: Optics::new(&Default::default(), 0.0), pose: Pose::default() }
     }
 }
 
 impl Eye {
-    /// Holds every target that can be in its area.
-    #[inline(always)]
-    pub(super) fn bounds(&self) -> Bounds {
-        let reach = self.optics.reach;
-        let height = if self.optics.is_planar() { ANY_HEIGHT } else { reach };
-        Bounds::around(self.position, Vec3::new(reach, reach, height))
-    }
-
     /// A point, level with the eye if it is planar.
     #[inline(always)]
     pub(super) fn looks_at_point(&self, point: Vec3) -> Vec3 {
-        if self.optics.is_planar() { point.with_z(self.position.z) } else { point }
+        if self.optics.is_planar() { point.with_z(self.pose.position.z) } else { point }
     }
 
     #[inline(always)]
     pub(super) fn in_every_lane<S: Simd>(&self, simd: S) -> Eyes<S> {
         let mut lens = [S::u32s::splat(simd, 0); Lens::FIELDS];
-        for (lanes, field) in lens.iter_mut().zip(Lens::new(&self.optics, self.scanned).0) {
+        for (lanes, field) in lens.iter_mut().zip(Lens::new(&self.optics, self.optics.scanned).0) {
             *lanes = S::u32s::splat(simd, field);
         }
-        let (position, ahead) =
-            (Triple::splat(simd, self.position), Triple::splat(simd, self.ahead));
-        Eyes::new(S::u32s::splat(simd, self.id), position, ahead, lens)
+        let Pose { position, id, ahead, .. } = self.pose;
+        let (position, ahead) = (Triple::splat(simd, position), Triple::splat(simd, ahead));
+        Eyes::new(S::u32s::splat(simd, id), position, ahead, lens)
     }
 }
 
@@ -128,12 +135,12 @@ impl Lens {
     pub(super) const FIELDS: usize = 6;
 
     #[inline(always)]
-    fn new(optics: &Optics, cone: Cone) -> Self {
+    fn new(optics: &Optics, lenience: f32) -> Self {
         Self([
             optics.reach_squared.to_bits(),
             optics.surely_in_range.to_bits(),
             optics.maybe_close.to_bits(),
-            cone.lenience.to_bits(),
+            lenience.to_bits(),
             optics.looks_for.bits(),
             optics.height_bits,
         ])
@@ -141,7 +148,7 @@ impl Lens {
 
     #[inline(always)]
     pub(super) fn of(optics: &Optics, all_round: bool) -> Self {
-        Self::new(optics, if all_round { Cone::ALL_ROUND } else { optics.cone })
+        Self::new(optics, if all_round { Cone::ALL_ROUND } else { optics.cone }.lenience)
     }
 
     #[inline(always)]
@@ -186,12 +193,35 @@ impl<S: Simd> Eyes<S> {
         self.sift(Candidates { positions, ids: self.ids, layers: self.looks_for }).margin
     }
 
+    /// A quicker [`sift`](Self::sift) for one observer in every lane, which leaves more in doubt. It
+    /// gives the points looked at, their *depths*, and the likely lanes. Those that are deeper than
+    /// [`Optics::shallow`] are surely within the range and the cone. An observer `IS_PLAIN` if it is
+    /// not planar and has no close radius.
+    #[inline(always)]
+    pub(super) fn glance<const IS_PLAIN: bool>(
+        &self,
+        candidates: Candidates<S>,
+    ) -> (Triple<S>, S::f32s, S::mask32s) {
+        let ends = if IS_PLAIN { candidates.positions } else { self.look_at(candidates.positions) };
+        let to_point = ends - self.position;
+        let squared = to_point.dot(to_point);
+        let (_, mut near_cone) = in_cone::<S>(self.ahead.dot(to_point), squared, self.lenience);
+        if !IS_PLAIN {
+            near_cone = near_cone.max(self.maybe_close - squared);
+        }
+        let depth = near_cone.min(self.reach_squared - squared);
+        (ends, depth, self.wants(candidates) & depth.simd_ge(0.0))
+    }
+
+    #[inline(always)]
+    fn wants(&self, candidates: Candidates<S>) -> S::mask32s {
+        (candidates.layers & self.looks_for).simd_ne(0) & candidates.ids.simd_ne(self.ids)
+    }
+
     /// It joins the signs of differences, where comparisons would all wait for one unit of the CPU.
     #[inline(always)]
     pub(super) fn sift(&self, candidates: Candidates<S>) -> Sifted<S> {
         let ends = self.look_at(candidates.positions);
-        let wanted =
-            (candidates.layers & self.looks_for).simd_ne(0) & candidates.ids.simd_ne(self.ids);
         let to_point = ends - self.position;
         let squared = to_point.dot(to_point);
         let (in_cone, near_cone) = in_cone::<S>(self.ahead.dot(to_point), squared, self.lenience);
@@ -199,7 +229,7 @@ impl<S: Simd> Eyes<S> {
         let signs = near_cone.to_bits() & closeness.to_bits() | in_reach.to_bits();
         Sifted {
             ends,
-            likely: wanted & signs.bitcast::<S::i32s>().simd_ge(0),
+            likely: self.wants(candidates) & signs.bitcast::<S::i32s>().simd_ge(0),
             margin: in_cone.min(self.surely_in_range - squared),
             closeness,
         }
@@ -221,15 +251,20 @@ pub(super) fn in_cone<S: Simd>(
 
 /// A path's way of finding the targets near each of a batch of observers.
 pub(super) trait Finder {
-    /// Gets ready for eyes whose areas are all within what `reach` gives.
-    fn cover<S: Simd>(&mut self, simd: S, reach: impl FnOnce() -> Bounds);
+    /// Gives a way to read poses by slot.
+    fn poses(&self) -> impl Fn(u32) -> Pose;
 
-    /// Notes what the eye of this number must look at. Eyes must come in order.
-    fn plan<S: Simd>(&mut self, simd: S, eye: &Eye, number: usize);
+    /// Starts to load a pose.
+    fn prefetch(&self, slot: u32);
 
-    /// How many blocks of targets are planned.
-    fn planned(&self) -> usize;
-
-    /// Looks at all that is planned, and writes the targets that may be in view.
-    fn scan<S: Simd>(&mut self, simd: S, eyes: &[Eye; BATCH], rays: &mut Rays) -> Scanned;
+    /// Replaces `rays` with the targets that may be in view of the `wanted` eyes, each one's in order
+    /// of id. It may stop once there are [`ENOUGH_RAYS`].
+    fn scan<S: Simd>(
+        &mut self,
+        simd: S,
+        eyes: &[Eye; BATCH],
+        wanted: u64,
+        rays: &mut Rays,
+        scanned: &mut Scanned,
+    );
 }

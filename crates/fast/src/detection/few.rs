@@ -14,7 +14,7 @@ use glam::Vec3;
 use tickproof_spec::Id;
 
 use super::context::Context;
-use super::eye::{Candidates, Eye, ahead};
+use super::eye::{Candidates, Eye, Pose, ahead};
 use super::lists::{Lists, Work};
 use super::optics::{BALL_SLACK, SQUARE_UNDERFLOW};
 use super::shortcuts::Shortcuts;
@@ -76,7 +76,11 @@ impl Block {
 
     /// A bit for each of a vector of view balls that may hold a target, height aside.
     #[inline(always)]
-    fn company<S: Simd>(&self, simd: S, [x, y, radius]: [S::f32s; 3]) -> u64 {
+    fn company<S: Simd>(
+        &self,
+        simd: S,
+        (Triple { x, y, .. }, radius): (Triple<S>, S::f32s),
+    ) -> u64 {
         let radius = (x.abs() + y.abs()).mul_add(4.0 * ROUNDING, radius * BALL_SLACK);
         let (most, mut signs) = (radius.mul_add(radius, SQUARE_UNDERFLOW), S::u32s::splat(simd, 0));
         for (&target_x, &target_y) in self.positions[0][..self.len].iter().zip(&self.positions[1]) {
@@ -160,8 +164,7 @@ impl Few {
                 let (slot, is_busy) = (64 * word + bit, busy >> bit & 1 == 1);
                 let (optics, id, position) = (*optics(slot), ids[slot], positions(slot));
                 let ahead = ahead(forwards(slot), optics.height_bits);
-                let eye =
-                    Eye { optics, id, slot: slot as u32, position, ahead, scanned: optics.cone };
+                let eye = Eye { optics, pose: Pose { position, id, ahead, slot: slot as u32 } };
                 let lanes = if optics.watching { block.in_view(simd, &eye)? } else { 0 };
                 let has_lists = is_busy | (lanes != 0);
                 let is_plain = optics.watching & optics.shortcuts.allow(Shortcuts::RAY_DECIDES);

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use fearless_simd::{mask32x16, u32x16};
 use glam::Vec3;
 use tickproof_spec::Id;
 
+use super::compare::{compare, compare_block, copy_ended};
 use super::seen_ball::SeenBall;
 use crate::buffer::Buffer;
 use crate::lanes::*;
@@ -327,32 +329,43 @@ pub(super) struct Appender<'a> {
 }
 
 impl Appender<'_> {
-    /// `seen` holds `count` ids and then [`END`]. `changed` is the last pass's record if that had
-    /// others. It fails if there is no room for the changes.
+    /// `found` holds `count` ids and then a block of anything. It fails if they differ from the `last`
+    /// pass's, and that `needs_extras` or there is no room for the changes.
     #[inline(always)]
     pub(super) fn append<S: Simd>(
         &mut self,
         simd: S,
         (slot, work): (u32, Work),
-        (seen, count): (S::u32s, usize),
-        changed: Option<Record>,
+        (found, count): (&[Id], usize),
+        last: Record,
+        needs_extras: impl Fn() -> bool,
     ) -> bool {
-        put(seen, self.seen, self.last.seen as usize);
-        if let Some(before) = changed.map(Record::seen) {
-            let (gained, lost) = (self.last.gained as usize, self.last.lost as usize);
-            if gained + BLOCK > self.gained.len() || lost + before.len() > self.lost.len() {
+        let (start, before) = (self.last.seen as usize, last.seen_and_beyond());
+        let is_used = mask32x16::from_bitmask(simd, low_bits(count.min(BLOCK)));
+        let first: u32x16<S> = is_used.select(load(simd, found, 0), u32x16::splat(simd, END));
+        put(first, self.seen, start);
+        let same = first.simd_eq(load::<S, u32x16<S>>(simd, before, 0)).to_bitmask();
+        let may_differ = same.trailing_ones() as usize <= count;
+        if may_differ {
+            let (gained, lost, before_len) =
+                (self.last.gained as usize, self.last.lost as usize, last.seen().len());
+            let has_room =
+                gained + count + BLOCK <= self.gained.len() && lost + before_len < self.lost.len();
+            if !has_room || needs_extras() {
                 return false;
             }
-            let mut is_new = first_lanes(simd, count);
-            for &id in before {
-                let is_here = seen.simd_eq(id);
-                (is_new, self.lost[self.last.lost as usize]) = (is_new & !is_here, id);
-                self.last.lost += u32::from(!is_here.any_true());
-            }
-            put(seen.compress(is_new), self.gained, gained);
-            self.last.gained += crate::lanes::count::<S>(is_new) as u32;
+            let (gained, lost) = (&mut self.gained[gained..], &mut self.lost[lost..]);
+            let [gains, losses] = if count < BLOCK {
+                compare_block(simd, (first, is_used), &before[..before_len], gained, lost)
+            } else {
+                let seen = &mut self.seen[start..];
+                copy_ended(simd, found, count, seen);
+                compare(simd, seen, before, gained, lost)
+            };
+            self.last.gained += gains as u32;
+            self.last.lost += losses as u32;
         }
-        let is_kept = (work.rays > 0) | changed.is_some();
+        let is_kept = (work.rays > 0) | may_differ;
         self.last.seen += count as u32 + u32::from(is_kept);
         (self.entries[self.count], self.slots[self.count]) = (Entry { work, ..self.last }, slot);
         (self.count, self.rays) =
@@ -424,7 +437,7 @@ impl<'a> Record<'a> {
         &self.lists.seen.data[self.before.seen as usize..self.entry.seen.saturating_sub(1) as usize]
     }
 
-    /// `seen`, then [`END`], then at least a vector of anything.
+    /// `seen`, then [`END`], then at least a block of anything.
     #[inline(always)]
     pub(super) fn seen_and_beyond(self) -> &'a [Id] {
         match self.entry.seen {
@@ -433,11 +446,10 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Starts to load its `seen`, and the entry that the next batch most likely needs in its place.
+    /// Starts to load its `seen`.
     #[inline(always)]
     pub(super) fn prefetch(self) {
         prefetch_at::<1, _>(&self.lists.seen.data, self.before.seen as usize);
-        prefetch_at::<1, _>(std::slice::from_ref(self.entry), BATCH);
     }
 
     /// Starts to load the `seen` of some later entries, for a pass that reads them in order.

@@ -61,9 +61,10 @@
 //! To read the code, start at `pass`, and then follow `checker`, which takes a batch of observers
 //! through every stage.
 
+mod by_id;
 mod checker;
 mod choice;
-mod clusters;
+mod compare;
 mod context;
 mod dense;
 mod explain;
@@ -81,7 +82,6 @@ mod schedule;
 mod seen;
 mod seen_ball;
 mod shortcuts;
-mod sort;
 mod sorted;
 mod state;
 mod stopwatch;

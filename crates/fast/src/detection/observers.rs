@@ -6,9 +6,10 @@ use tickproof_math::view::{View, edges};
 use tickproof_spec::detection::{Observer, Sight};
 use tickproof_spec::{Error, Id};
 
-use super::clusters::Clusters;
+use super::by_id::ById;
+use super::eye::{Pose, ahead};
 use super::lists::{Lists, Place, Record};
-use super::optics::Optics;
+use super::optics::{ANY_HEIGHT, Optics};
 use super::palette::Palette;
 use super::shortcuts::Shortcuts;
 use crate::column::{Column, Flags, Points, bytes, set_or_push};
@@ -42,11 +43,10 @@ pub(crate) struct Observers {
     pub(crate) busy: Flags,
     /// Where that record is.
     pub(super) places: Vec<Place>,
-    pub(super) clusters: Clusters,
     census: Census,
     pub(super) usual: Usual,
-    /// Whether anyone has come or gone since the schedule last sorted them.
-    pub(super) roster_changed: bool,
+    /// Only a budget keeps it up to date.
+    pub(super) by_id: ById,
     /// Observers with the same stamp, in any world, have the same roster and the same sights.
     pub(super) stamp: u64,
 }
@@ -81,9 +81,7 @@ fn fresh_stamp() -> u64 {
 /// How far observers see, a few snipers aside. It sizes grids, so any value gives right results.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Usual {
-    /// About the geometric mean of the reaches.
-    pub(super) typical_reach: f32,
-    /// The largest of each that is within twice that.
+    /// The largest of each that is within twice the geometric mean of the reaches, or about that.
     pub(super) reach: f32,
     pub(super) ball_radius: f32,
     /// The totals that these were found for.
@@ -115,8 +113,7 @@ impl Observers {
         }
         if new {
             self.places.push(Place::NOWHERE);
-            self.clusters.push();
-            self.roster_changed = true;
+            self.by_id.is_stale = true;
         } else {
             self.census.count(&self.sights[slot], self.optics.get(slot), -1);
         }
@@ -164,8 +161,7 @@ impl Observers {
         }
         self.places.swap_remove(slot);
         self.edges.swap_remove(slot);
-        self.clusters.swap_remove(slot);
-        self.roster_changed = true;
+        self.by_id.is_stale = true;
     }
 
     pub(super) fn get(&self, slot: usize) -> Observer {
@@ -215,7 +211,6 @@ impl Observers {
         self.usual = apart!(
             simd,
             Usual {
-                typical_reach,
                 reach: largest_up_to(simd, &self.reach, 2.0 * typical_reach),
                 ball_radius: largest_up_to(simd, &self.ball_radius, 2.0 * typical_reach),
                 reach_bits,
@@ -224,19 +219,19 @@ impl Observers {
         );
     }
 
-    /// The x and y of the centres of a vector of view balls, and their radii. A centre may be off by
-    /// 0.2% of the radius. With `all_round`, cones are left aside.
+    /// The centres of a vector of view balls, and their radii. A centre may be off by 0.2% of the
+    /// radius, and a planar observer's is at [`ANY_HEIGHT`]. With `all_round`, cones are left aside.
     #[inline(always)]
     pub(super) fn view_balls<S: Simd>(
         &self,
         simd: S,
         all_round: bool,
-    ) -> impl Fn(usize) -> [S::f32s; 3] {
-        let (Points { x, y, .. }, forward) = (&self.position, &self.forward);
+    ) -> impl Fn(usize) -> (Triple<S>, S::f32s) {
+        let (Points { x, y, z }, forward) = (&self.position, &self.forward);
         let radii = if all_round { &self.reach } else { &self.ball_radius };
         let len = x.blocks().len();
-        let [x, y, forward_x, forward_y, forward_z, offsets, radii] =
-            [x, y, &forward.x, &forward.y, &forward.z, &self.ball_ahead, radii]
+        let [x, y, z, forward_x, forward_y, forward_z, offsets, radii] =
+            [x, y, z, &forward.x, &forward.y, &forward.z, &self.ball_ahead, radii]
                 .map(|it| it.blocks()[..len].as_flattened());
         // The first vector of sights is already in the cache.
         let (heights, own_bits) = (
@@ -245,30 +240,39 @@ impl Observers {
         );
         #[inline(always)]
         move |at| {
-            let (x, y, own) = (floats(simd, x, at), floats(simd, y, at), at & own_bits);
-            if all_round {
-                return [x, y, floats(simd, radii, own)];
+            let (mut centre, own) = (Triple::load(simd, &[x, y, z], at), at & own_bits);
+            let heights = words(simd, heights, own);
+            if !all_round {
+                let forward =
+                    Triple::load(simd, &[forward_x, forward_y, forward_z], at).with_z_bits(heights);
+                let ahead = forward.scaled(rough_inverse_root(simd, forward.dot(forward)));
+                let offset = floats(simd, offsets, own);
+                centre = ahead.mul_add(Triple { x: offset, y: offset, z: offset }, centre);
             }
-            let forward = Triple::load(simd, &[forward_x, forward_y, forward_z], at)
-                .with_z_bits(words(simd, heights, own));
-            let (scale, offset) =
-                (rough_inverse_root(simd, forward.dot(forward)), floats(simd, offsets, own));
-            [
-                (forward.x * scale).mul_add(offset, x),
-                (forward.y * scale).mul_add(offset, y),
-                floats(simd, radii, own),
-            ]
+            centre.z = heights.simd_eq(0).select(splat(simd, ANY_HEIGHT), centre.z);
+            (centre, floats(simd, radii, own))
         }
     }
 
-    /// Starts to load what a pass needs of an observer.
+    /// What [`ahead`] gives for a vector of them.
+    #[inline(always)]
+    pub(super) fn aheads<S: Simd>(&self, simd: S, at: usize) -> Triple<S> {
+        let forward = self.forward.load(simd, at).with_z_bits(self.height_bits.load(simd, at));
+        forward.scaled(splat(simd, 1.0) / forward.dot(forward).sqrt())
+    }
+
+    #[inline(always)]
+    pub(super) fn pose(&self, slot: usize) -> Pose {
+        let (position, id) = (self.position.get(slot), self.roster.ids()[slot]);
+        let ahead = ahead(self.forward.get(slot), self.optics.get(slot).height_bits);
+        Pose { position, id, ahead, slot: slot as u32 }
+    }
+
+    /// Starts to load what a pass needs of an observer, but for its pose.
     #[inline(always)]
     pub(super) fn prefetch(&self, slot: usize) {
         self.optics.prefetch(slot);
-        prefetch_at::<1, _>(self.roster.ids(), slot);
         prefetch_at::<1, _>(&self.places, slot);
-        self.position.prefetch(slot);
-        self.forward.prefetch(slot);
     }
 
     /// An observer's part of `lists`, which must be the last pass's.
@@ -280,7 +284,7 @@ impl Observers {
     pub(super) fn bytes(&self) -> usize {
         let poses = self.position.bytes() + self.forward.bytes() + 5 * self.reach.bytes();
         let sights = self.optics.bytes() + bytes(&self.sights) + bytes(&self.edges);
-        self.roster.bytes() + poses + sights + bytes(&self.places) + self.clusters.bytes()
+        self.roster.bytes() + poses + sights + bytes(&self.places) + self.by_id.bytes()
     }
 }
 

@@ -32,6 +32,8 @@ pub(super) struct Optics {
     pub(super) lose_range: f32,
     /// It holds all that is in view, and is the view if that is a round cone.
     pub(super) cone: Cone,
+    /// The lenience of the cone to scan, which a pass widens when targets outside its own matter.
+    pub(super) scanned: f32,
     pub(super) close_radius: f32,
     /// A squared distance up to this may be within the close radius.
     pub(super) maybe_close: f32,
@@ -65,13 +67,15 @@ impl Optics {
         };
         let (reach, reach_squared) =
             padded(range.max(sight.lose_range) + sight.offset.length() + margin);
+        let cone = Cone::around(sight, margin);
         Self {
             reach,
             reach_squared,
             range,
             surely_in_range: surely_within(range),
             lose_range: sight.lose_range,
-            cone: Cone::around(sight, margin),
+            cone,
+            scanned: cone.lenience,
             close_radius: sight.close_radius,
             maybe_close: sight.close_radius * sight.close_radius * (1.0 + SQUARE_ERROR),
             looks_for: sight.looks_for,
@@ -88,6 +92,13 @@ impl Optics {
         self.height_bits == 0
     }
 
+    /// A target that is deeper than this in the reach and in the cone is beyond doubt.
+    #[inline(always)]
+    pub(super) fn shallow(&self) -> f32 {
+        let past_the_range = (self.reach_squared - self.surely_in_range).max(0.0);
+        self.reach_squared * (2.5 * SQUARE_ERROR) + past_the_range + 4.0 * SQUARE_UNDERFLOW
+    }
+
     /// Drops a sphere's lose range, for a pass in which it holds nobody.
     #[inline(always)]
     pub(super) fn let_go(&mut self) {
@@ -97,7 +108,7 @@ impl Optics {
 
     /// A narrow cone's ball passes through its eye and its rim, and a wide one's is about its rim.
     pub(super) fn view_ball(&self) -> ViewBall {
-        let square = self.cone.culled_square.max(0.0);
+        let square = self.cone.ball_square;
         let (ahead, radius) = match square.sqrt() {
             cos if square >= 0.5 => (0.5 / cos, 0.5 / cos),
             cos => (cos, (1.0 - square).sqrt()),
@@ -115,18 +126,13 @@ pub(super) struct Cone {
     /// [`SQUARE_ERROR`] less `cos × |cos|` of the half angle. That compares with squared lengths,
     /// and so spares a root.
     pub(super) lenience: f32,
-    /// `cos × |cos|` for culling, whose cone is wider if this one is nearly shut or nearly all round.
-    pub(super) culled_square: f32,
-    /// How far back that cone's apex goes to move its side out by one: `1 / sin`.
-    pub(super) setback: f32,
+    /// `cos²` for the view ball, or 0 from a right angle on.
+    ball_square: f32,
 }
 
 impl Cone {
     /// Holds every direction, beyond any doubt.
-    pub(super) const ALL_ROUND: Self = Self { lenience: 2.0, culled_square: -2.0, setback: 0.0 };
-
-    /// Keeps `setback` near 100 at most.
-    const STEEPEST: f64 = 0.999_95;
+    pub(super) const ALL_ROUND: Self = Self { lenience: 2.0, ball_square: 0.0 };
 
     /// A round cone that holds a sight's view, and every sphere of radius `margin` that reaches it.
     fn around(sight: &Sight, margin: f32) -> Self {
@@ -146,14 +152,9 @@ impl Cone {
         if fov == 360.0 {
             return Self::ALL_ROUND;
         }
-        let (cos, signed_square) = (cone_threshold(fov), |cos: f64| (cos * cos.abs()) as f32);
-        let exact = Self { lenience: SQUARE_ERROR - signed_square(cos), ..Self::ALL_ROUND };
-        if cos < -Self::STEEPEST {
-            return exact;
-        }
-        let cos = cos.min(Self::STEEPEST);
-        let setback = (1.0 / (1.0 - cos * cos).sqrt()) as f32 * (1.0 + 8.0 * ROUNDING);
-        Self { culled_square: signed_square(cos), setback, ..exact }
+        let cos = cone_threshold(fov);
+        let square = (cos * cos.abs()) as f32;
+        Self { lenience: SQUARE_ERROR - square, ball_square: square.max(0.0) }
     }
 }
 

@@ -39,7 +39,9 @@ impl Palette {
     #[inline(always)]
     pub(super) fn reader<'a>(&'a self) -> impl Fn(usize) -> &'a Optics {
         let (optics, places) = (&self.optics[..], &self.places[..]);
-        move |slot| &optics[places[slot] as usize]
+        // The first place is already in the cache.
+        let own_bits = if self.is_uniform() { 0 } else { usize::MAX };
+        move |slot| &optics[places[slot & own_bits] as usize]
     }
 
     /// Whether everyone has the same.
@@ -83,8 +85,8 @@ impl Palette {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, slot: usize) {
-        prefetch_at::<1, _>(&self.places, slot);
         if !self.is_uniform() {
+            prefetch_at::<1, _>(&self.places, slot);
             prefetch_at::<1, _>(&self.optics, SHARED + slot);
         }
     }

@@ -17,13 +17,13 @@ use crate::lanes::*;
 pub(super) struct Worker {
     number: usize,
     checker: Checker,
-    dense: dense::Room,
+    dense: dense::Shortlists,
     thin: thin::Room,
 }
 
 impl Worker {
     pub(super) fn bytes(&self) -> usize {
-        self.checker.bytes() + self.thin.bytes()
+        self.checker.bytes() + self.dense.bytes() + self.thin.bytes()
     }
 }
 
@@ -108,6 +108,7 @@ impl Detection {
             for (roster, known) in rosters.into_iter().zip(&mut self.known_arrivals) {
                 roster.visit_arrivals(known, |id| self.obstacles.note_entity(id));
             }
+            self.targets.by_id.update(&self.targets.roster);
             if is_scheduled {
                 self.schedule.mark_due(&mut self.observers, before, self.time);
             }
@@ -116,27 +117,28 @@ impl Detection {
         self.make_room(threads, crowd);
 
         let mut pass = context!(self, shortcuts, drift, before);
-        let (dense, thin) = (&self.dense, &self.thin);
+        let (dense, thin) = (&mut self.dense, &self.thin);
         if is_scheduled {
-            let (worker, due) = (&mut self.workers[0], &self.observers.due);
-            let (checker, schedule) = (&mut worker.checker, &mut self.schedule);
+            let (Worker { checker, dense: shortlists, thin: room, .. }, schedule) =
+                (&mut self.workers[0], &mut self.schedule);
             match schedule.budget {
-                None => schedule.choose_all(due),
-                Some(budget) => named!(
-                    stage_index,
-                    dispatch!(level, simd => match path {
-                        Path::Dense => {
-                            let finder = &mut dense.finder(simd, &mut worker.dense);
-                            schedule.choose(due, budget, #[inline(always)] |slot| checker.count_in_area(simd, &pass, finder, slot));
-                        }
-                        Path::Thin | Path::Few => {
-                            let finder = &mut thin.survey(simd, &pass, &mut worker.thin);
-                            schedule.choose(due, budget, #[inline(always)] |slot| checker.count_in_area(simd, &pass, finder, slot));
-                        }
+                None => schedule.choose_all(&self.observers.due),
+                Some(budget) => named!(stage_index, {
+                    if path != Path::Dense {
+                        dispatch!(level, simd => thin.survey(simd, &pass, room));
+                    }
+                    schedule.choose(pass.observers, budget, |wanted, counts| {
+                        dispatch!(level, simd => match path {
+                            Path::Dense => dense.count_in_areas(simd, &pass, (checker, shortlists), wanted, counts),
+                            Path::Thin | Path::Few => room.count_in_areas(simd, &pass, checker, wanted, counts),
+                        })
                     })
-                ),
+                }),
             }
             pass.chosen = Some(&self.schedule.chosen);
+        }
+        if path == Path::Dense {
+            named!(stage_index, dispatch!(level, simd => dense.divide(simd, &pass, threads)));
         }
         stopwatch.lap(|times| &mut times.index);
 
@@ -181,7 +183,7 @@ impl Detection {
         let (threads, is_forced) = (self.threads.count(), self.chooser.forced.path.is_some());
         let (threads, drift) = match path {
             Path::Thin | Path::Few => {
-                (self.thin.index(observers, targets, threads, is_forced), f32::INFINITY)
+                (self.thin.index(observers, threads, is_forced), f32::INFINITY)
             }
             Path::Dense => {
                 apart!(

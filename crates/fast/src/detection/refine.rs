@@ -29,17 +29,17 @@ pub(super) fn keep_in_area<S: Simd>(
     rays: &mut Rays,
     range: Range<usize>,
 ) -> Range<usize> {
-    let (slot, optics, observers) = (eye.slot as usize, &eye.optics, pass.observers);
+    let (slot, optics, observers) = (eye.pose.slot as usize, &eye.optics, pass.observers);
     // A sphere about the eye needs nothing that is not in its optics.
     let shape = (!optics.shortcuts.allow(Shortcuts::SPHERE))
-        .then(|| (&observers.sights[slot], own_axes(eye.ahead, observers.forward.get(slot))));
+        .then(|| (&observers.sights[slot], own_axes(eye.pose.ahead, observers.forward.get(slot))));
 
     let (start, total, first_kept) = (range.start, range.len(), rays.len);
     rays.reserve(total);
     for at in vectors(simd, total) {
         let (ends, ids) =
             (Triple::load(simd, &rays.ends, start + at), words(simd, &rays.ids, start + at));
-        let to_point = ends - Triple::splat(simd, eye.position);
+        let to_point = ends - Triple::splat(simd, eye.pose.position);
         let squared = to_point.dot(to_point);
         let (in_shape, in_lose_range) = match &shape {
             None => (within::<S>(squared, optics.range), within::<S>(squared, optics.lose_range)),
@@ -77,8 +77,8 @@ pub(super) fn keep_in_cone<S: Simd>(
     rays: &mut Rays,
     range: Range<usize>,
 ) -> Range<usize> {
-    let slot = eye.slot as usize;
-    let (optics, origin) = (&eye.optics, Triple::splat(simd, eye.position));
+    let slot = eye.pose.slot as usize;
+    let (optics, origin) = (&eye.optics, Triple::splat(simd, eye.pose.position));
 
     let (start, total, first_kept) = (range.start, range.len(), rays.len);
     rays.reserve(total);
@@ -90,7 +90,7 @@ pub(super) fn keep_in_cone<S: Simd>(
         let filtered = if !optics.shortcuts.allow(Shortcuts::ROUND_CONE) {
             in_view(simd, pass.observers, eye, to_point)
         } else {
-            let along = Triple::splat(simd, eye.ahead).dot(to_point);
+            let along = Triple::splat(simd, eye.pose.ahead).dot(to_point);
             let (least, most) = in_cone::<S>(along, squared, splat(simd, optics.cone.lenience));
             let is_at_eye = to_point.abs().largest().simd_eq(0.0);
             Filtered::new::<S>(least.simd_gt(SURE) | is_at_eye, most.simd_ge(0.0))
@@ -124,7 +124,7 @@ pub(super) fn spread_samples(
     rays: &mut Rays,
     targets: Range<usize>,
 ) -> Range<usize> {
-    let (view, start) = (pass.observers.view(eye.slot as usize), rays.len);
+    let (view, start) = (pass.observers.view(eye.pose.slot as usize), rays.len);
     for target in targets {
         let (position, id) = (rays.end(target), rays.ids[target]);
         let offsets = pass.targets.offsets(id);
@@ -133,7 +133,7 @@ pub(super) fn spread_samples(
         rays.reserve(offsets.len());
         for offset in offsets {
             let point = view.looked_at(store_point(position.as_dvec3() + offset.as_dvec3()));
-            rays.push(if close { eye.position } else { point }, id);
+            rays.push(if close { eye.pose.position } else { point }, id);
         }
     }
     start..rays.len
@@ -164,10 +164,10 @@ enum Test {
 /// It measures how far each is beyond the view's edges.
 #[inline(always)]
 fn in_view<S: Simd>(simd: S, observers: &Observers, eye: &Eye, to_point: Triple<S>) -> Filtered {
-    let slot = eye.slot as usize;
+    let slot = eye.pose.slot as usize;
     let Edges { side, up, down } = observers.edges[slot];
     let Triple { x, y, z } =
-        to_point.along(simd, &own_axes(eye.ahead, observers.forward.get(slot)));
+        to_point.along(simd, &own_axes(eye.pose.ahead, observers.forward.get(slot)));
     let beyond = if is_round(&observers.sights[slot]) {
         x.mul_add(x, z * z).sqrt() * side.cos + y * side.sin
     } else {

@@ -10,9 +10,10 @@ use crate::lanes::Bits;
 pub(super) struct Schedule {
     pub(super) budget: Option<u32>,
     pub(super) last_served: Option<Id>,
-    /// Every observer's id and slot, by id.
-    by_id: Vec<(Id, u32)>,
     pub(super) chosen: Flags,
+    /// The next in turn, and how many targets are in each one's area.
+    next: Flags,
+    pairs: Vec<u32>,
 }
 
 impl Schedule {
@@ -40,10 +41,8 @@ impl Schedule {
             }
             *due = watching & (*due | comes_due);
         }
-        if self.budget.is_some() && std::mem::take(&mut observers.roster_changed) {
-            self.by_id.clear();
-            self.by_id.extend(observers.roster.ids().iter().copied().zip(0..));
-            self.by_id.sort_unstable();
+        if self.budget.is_some() {
+            observers.by_id.update(&observers.roster);
         }
     }
 
@@ -51,28 +50,36 @@ impl Schedule {
         self.chosen.words.clone_from(&due.words);
     }
 
-    /// Chooses among those who are `due`. `pairs` gives the number of targets in an observer's area.
+    /// Chooses among those who are due. `count` writes the number of targets in the areas of some,
+    /// by slot. It is asked for a few more than last time's, and then for twice as many.
     #[inline(always)]
     pub(super) fn choose(
         &mut self,
-        due: &Flags,
+        observers: &Observers,
         budget: u32,
-        mut pairs: impl FnMut(usize) -> usize,
+        mut count: impl FnMut(&Flags, &mut [u32]),
     ) {
-        self.chosen.reset(self.by_id.len());
-        let served = self.by_id.partition_point(|&(id, _)| Some(id) <= self.last_served);
-        let mut spent = 0;
-        for turn in (served..self.by_id.len()).chain(0..served) {
-            let (id, slot) = (self.by_id[turn].0, self.by_id[turn].1 as usize);
-            if due.get(slot) {
+        let (by_id, mut share) = (observers.by_id.entries(), self.chosen.count() * 9 / 8 + 8);
+        self.chosen.reset(by_id.len());
+        self.pairs.resize(by_id.len(), 0);
+        let (served, waiting) =
+            by_id.split_at(by_id.partition_point(|&(id, _)| Some(id) <= self.last_served));
+        let turns = waiting.iter().chain(served).map(|&(id, slot)| (id, slot as usize));
+        let (mut turns, mut spent) = (turns.filter(|&(_, slot)| observers.due.get(slot)), 0);
+        while turns.clone().next().is_some() {
+            self.next.reset(by_id.len());
+            turns.clone().take(share).for_each(|(_, slot)| self.next.raise(slot, 1));
+            count(&self.next, &mut self.pairs);
+            for (id, slot) in turns.by_ref().take(share) {
                 let is_first = spent == 0;
-                spent += pairs(slot).max(1) as u64;
+                spent += u64::from(self.pairs[slot].max(1));
                 if spent > u64::from(budget) && !is_first {
-                    break;
+                    return;
                 }
                 self.chosen.raise(slot, 1);
                 self.last_served = Some(id);
             }
+            share *= 2;
         }
     }
 

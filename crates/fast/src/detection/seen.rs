@@ -1,37 +1,23 @@
 //! From what an observer found to its lists: `seen`, what changed, and what it remembers.
 
-use std::ops::Range;
-
 use tickproof_spec::{Id, Rules};
 
+use super::compare::{compare, copy_ended};
 use super::context::Context;
 use super::lists::{END, Lists, Record};
 use super::memory::{keep_sightings, remember};
 use super::shortcuts::Shortcuts;
-use super::sort::sort_into;
 use crate::buffer::Buffer;
 use crate::lanes::*;
 
-/// Some ids in no order.
-pub(super) struct Unsorted<'a> {
-    /// Runs at least a vector past them.
-    ids: &'a [Id],
-    count: usize,
-}
-
-impl<'a> Unsorted<'a> {
-    #[inline(always)]
-    pub(super) fn new(all: &'a Buffer<Id>, part: &Range<usize>) -> Self {
-        Self { ids: &all.data[part.start..], count: part.end - part.start }
-    }
-}
-
+/// What an observer found, in order of id.
 pub(super) struct Findings<'a> {
     /// Whether the observer checked in this pass.
     pub(super) checks: bool,
-    /// One id for each clear ray.
-    pub(super) found: Unsorted<'a>,
-    pub(super) in_area: Unsorted<'a>,
+    /// One id for each of `count` clear rays, and then at least a block of anything.
+    pub(super) found: &'a [Id],
+    pub(super) count: usize,
+    pub(super) in_area: &'a [Id],
 }
 
 /// Room to write `seen` in.
@@ -39,12 +25,11 @@ pub(super) struct Findings<'a> {
 pub(super) struct SeenWriter {
     held: Buffer<Id>,
     detected: Buffer<Id>,
-    in_area: Buffer<Id>,
 }
 
 impl SeenWriter {
     pub(super) fn new(room: impl Fn() -> Buffer<Id>) -> Self {
-        Self { held: room(), detected: room(), in_area: room() }
+        Self { held: room(), detected: room() }
     }
 
     /// The targets that an observer saw in the last pass and that have not been removed since,
@@ -85,33 +70,26 @@ impl SeenWriter {
         lists: &mut Lists,
     ) {
         if findings.checks && pass.shortcuts.allow(Shortcuts::CONE_ONLY) {
-            let Unsorted { ids, count } = findings.found;
-            sort_into(simd, ids, count, lists.seen.room(count + 1));
-            lists.seen.len += count + 1;
+            copy_ended(simd, findings.found, findings.count, lists.seen.room(findings.count + 1));
+            lists.seen.len += findings.count + 1;
         } else {
-            apart!(simd, self.write_seen_in_general(simd, pass, slot, findings, lists));
+            self.write_seen_in_general(pass, slot, findings, lists);
         }
     }
 
     /// With sample points to count, and old sightings that may stand.
-    #[inline(always)]
-    fn write_seen_in_general<S: Simd>(
+    #[inline(never)]
+    fn write_seen_in_general(
         &mut self,
-        simd: S,
         pass: &Context,
         slot: usize,
         findings: Findings,
         lists: &mut Lists,
     ) {
-        for (sorted, Unsorted { ids, count }) in
-            [(&mut self.detected, findings.found), (&mut self.in_area, findings.in_area)]
-        {
-            sorted.len = 0;
-            sort_into(simd, ids, count, sorted.room(count + 1));
-            sorted.len = count;
-        }
+        self.detected.len = 0;
+        self.detected.extend(&findings.found[..findings.count]);
         if pass.tracks_area {
-            lists.in_area.extend(&self.in_area);
+            lists.in_area.extend(findings.in_area);
         }
         let first_partial = lists.partial.len;
         if !pass.targets.samples.is_empty() {
@@ -130,7 +108,7 @@ impl SeenWriter {
             lists.seen.extend(held);
         } else {
             // Under the classic rules, a target that got no signal stays seen.
-            let (mut signalled, mut detected) = (&self.in_area[..], &self.detected[..]);
+            let (mut signalled, mut detected) = (findings.in_area, &self.detected[..]);
             for &id in held {
                 signalled = &signalled[signalled.iter().take_while(|&&other| other < id).count()..];
                 if signalled.first() != Some(&id) {
@@ -145,7 +123,7 @@ impl SeenWriter {
         lists.seen.push(END);
 
         if !held.is_empty() && !last.partial().is_empty() {
-            let signalled = |id: &Id| findings.checks && self.in_area.binary_search(id).is_ok();
+            let signalled = |id: &Id| findings.checks && findings.in_area.binary_search(id).is_ok();
             let stands = |(id, _): &&(Id, f32)| held.binary_search(id).is_ok() && !signalled(id);
             last.partial().iter().filter(stands).for_each(|&partial| lists.partial.push(partial));
             lists.partial.data[first_partial..lists.partial.len]
@@ -213,35 +191,5 @@ fn count_samples(
             }
         }
         read += visible;
-    }
-}
-
-/// Writes the ids only in `now`, and those only in `before`, and gives how many of each.
-/// Both lists end with [`END`]. They are mostly the same, so whole vectors are skipped.
-#[inline(always)]
-fn compare<S: Simd>(
-    simd: S,
-    now: &[Id],
-    before: &[Id],
-    gained: &mut [Id],
-    lost: &mut [Id],
-) -> [usize; 2] {
-    let (mut in_now, mut in_before, mut gains, mut losses) = (0, 0, 0, 0);
-    loop {
-        let new = words(simd, now, in_now);
-        let stops = (new.simd_ne(words(simd, before, in_before)) | new.simd_eq(END)).to_bitmask();
-        let same = (stops | 1 << width::<S>()).trailing_zeros() as usize;
-        (in_now, in_before) = (in_now + same, in_before + same);
-        if stops == 0 {
-            continue;
-        }
-        let (new, old) = (now[in_now], before[in_before]);
-        if new == old {
-            return [gains, losses];
-        }
-        (gained[gains], lost[losses]) = (new, old);
-        let (gain, loss) = (usize::from(new < old), usize::from(new > old));
-        (gains, in_now, losses, in_before) =
-            (gains + gain, in_now + gain, losses + loss, in_before + loss);
     }
 }

@@ -22,17 +22,23 @@ impl Shortcuts {
     pub(super) const TRUE_HEIGHTS: Self = Self(16);
     /// Only targets in the cone matter, and each clear ray is one target in `seen`.
     pub(super) const CONE_ONLY: Self = Self(32);
+    /// Nobody is remembered.
+    const NO_MEMORY: Self = Self(64);
 
     /// The scan's word on the range is the last.
     pub(super) const RANGE_DECIDES: Self = Self::SPHERE.and(Self::NO_HOLDING);
     /// The scan's word on the cone is the last.
     pub(super) const CONE_DECIDES: Self =
         Self::ROUND_CONE.and(Self::NO_CLOSENESS).and(Self::CONE_ONLY);
+    /// The scan takes each target as it is, and only if it is in the cone.
+    pub(super) const POINTS_AS_THEY_ARE: Self = Self::NO_CLOSENESS.and(Self::TRUE_HEIGHTS);
     /// The ends of the clear rays are just where the seen targets are.
-    pub(super) const SEEN_AT_ENDS: Self =
-        Self::NO_CLOSENESS.and(Self::TRUE_HEIGHTS).and(Self::CONE_ONLY);
+    pub(super) const SEEN_AT_ENDS: Self = Self::POINTS_AS_THEY_ARE.and(Self::CONE_ONLY);
     /// A target that is well inside the range and the cone is seen if its one ray is clear.
     pub(super) const RAY_DECIDES: Self = Self::SPHERE.and(Self::ROUND_CONE).and(Self::CONE_ONLY);
+
+    /// The scan's word is the last, and the lists follow from the clear rays alone.
+    pub(super) const PLAIN: Self = Self::RANGE_DECIDES.and(Self::CONE_DECIDES).and(Self::NO_MEMORY);
 
     const ALL: Self = Self(u8::MAX);
 
@@ -47,6 +53,7 @@ impl Shortcuts {
             (margin > 0.0, Self::SPHERE.and(Self::ROUND_CONE)),
             (sight.close_radius > 0.0, Self::NO_CLOSENESS),
             (sight.planar, Self::TRUE_HEIGHTS),
+            (sight.memory.is_some(), Self::NO_MEMORY),
         ])
     }
 
@@ -83,10 +90,18 @@ mod tests {
     /// `Sight` cannot be taken apart exhaustively outside its crate, so its `Debug` stands in.
     #[test]
     fn every_field_of_a_sight_is_accounted_for() {
-        let rule_some_out =
-            ["area", "offset", "lose_range", "close_radius", "planar", "fov_up", "fov_down"];
+        let rule_some_out = [
+            "area",
+            "offset",
+            "lose_range",
+            "close_radius",
+            "planar",
+            "memory",
+            "fov_up",
+            "fov_down",
+        ];
         let heeded_everywhere =
-            ["fov", "watching", "looks_for", "blocked_by", "memory", "threshold", "interval"];
+            ["fov", "watching", "looks_for", "blocked_by", "threshold", "interval"];
         let listing = format!("{:#?}", Sight::default());
         let fields = listing.lines().filter_map(|line| line.strip_prefix("    ")?.split_once(':'));
         let mut fields: Vec<&str> = fields.map(|(name, _)| name).collect();

@@ -1,4 +1,4 @@
-//! Writes the lists of plain observers, whose `seen` was found in order.
+//! Writes the lists of plain observers, who see just what is at the ends of their clear rays.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use super::seen;
 use crate::lanes::*;
 
 /// `listed` gives each observer's slot, its work and its part of `found`, in which they have `total`
-/// ids in all and a vector to spare.
+/// ids in all and a block to spare.
 #[inline(always)]
 pub(super) fn write_sorted<S: Simd>(
     simd: S,
@@ -23,19 +23,14 @@ pub(super) fn write_sorted<S: Simd>(
     let optics = pass.observers.optics.reader();
     lists.reserve(listed.len(), total);
     loop {
-        // Most lists fit a vector and need no extras, and those have a loop of their own.
+        // Most lists need no extras, and those have a loop of their own.
         let (mut appender, mut other) = (lists.appender(), None);
         for (slot, work, seen) in listed.by_ref() {
-            let (last, count) = (records(slot as usize), seen.end - seen.start);
+            let (last, found) =
+                (records(slot as usize), (&found[seen.start..], seen.end - seen.start));
             last.prefetch_later();
-            let ended = first_lanes(simd, count)
-                .select(words(simd, found, seen.start), S::u32s::splat(simd, END));
-            let same = ended.simd_eq(words(simd, last.seen_and_beyond(), 0)).to_bitmask();
-            let is_same = same.trailing_ones() as usize > count;
-            let is_simple = !last.has_memories()
-                && (is_same || count < width::<S>() && optics(slot as usize).memory < 0.0);
-            let changed = (!is_same).then_some(last);
-            if !(is_simple && appender.append(simd, (slot, work), (ended, count), changed)) {
+            let remembers = || optics(slot as usize).memory >= 0.0;
+            if last.has_memories() || !appender.append(simd, (slot, work), found, last, remembers) {
                 other = Some((slot, work, seen));
                 break;
             }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use tickproof_spec::detection::Target;
 use tickproof_spec::{Error, Id, Layers};
 
-use super::clusters::Clusters;
+use super::by_id::ById;
 use crate::Backend;
 use crate::column::{Points, bytes, set_or_push};
 use crate::lanes::*;
@@ -27,9 +27,7 @@ pub(crate) struct Targets {
     /// Those removed since the last pass, and where they were in it.
     pub(super) removed: FxHashMap<Id, Vec3>,
     staged: Points,
-    pub(super) clusters: Clusters,
-    /// Counts the changes to who is in which slot, and on which layers.
-    pub(super) revision: u64,
+    pub(super) by_id: ById,
 }
 
 impl Targets {
@@ -37,9 +35,8 @@ impl Targets {
         let (slot, new) = self.roster.enter(id);
         if new {
             self.last_position.set(slot, target.position);
-            self.clusters.push();
+            self.by_id.is_stale = true;
         }
-        self.revision += u64::from(new || self.layers[slot] != target.layers);
         self.position.set(slot, target.position);
         set_or_push(&mut self.layers, slot, target.layers);
         self.set_radius(id, target.radius);
@@ -58,8 +55,7 @@ impl Targets {
         self.position.swap_remove(slot);
         self.last_position.swap_remove(slot);
         self.layers.swap_remove(slot);
-        self.clusters.swap_remove(slot);
-        self.revision += 1;
+        self.by_id.is_stale = true;
     }
 
     fn set_radius(&mut self, id: Id, radius: f32) {
@@ -129,7 +125,7 @@ impl Targets {
         self.roster.bytes()
             + points
             + bytes(&self.layers)
-            + self.clusters.bytes()
+            + self.by_id.bytes()
             + samples
             + 9 * self.radii.capacity()
     }

@@ -24,6 +24,7 @@ mod doubles;
 mod triple;
 
 pub(crate) use fearless_simd::prelude::*;
+use glam::Vec4;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
 pub(crate) use self::doubles::{Both, Doubles};
@@ -101,9 +102,19 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> S::f32s {
     S::f32s::splat(simd, value)
 }
 
+/// Panics unless a whole vector starts there. Slicing would take two comparisons, and keep both
+/// numbers at hand for its message, which in a short loop is a third of the instructions.
 #[inline(always)]
+fn check_room(len: usize, at: usize, lanes: usize) {
+    assert!(at < len.saturating_sub(lanes - 1), "a vector is out of bounds");
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
 pub(crate) fn load<S: Simd, V: SimdBase<S>>(simd: S, from: &[V::Element], at: usize) -> V {
-    V::from_slice(simd, &from[at..at + V::LEN])
+    check_room(from.len(), at, V::LEN);
+    // SAFETY: that was just checked.
+    V::from_slice(simd, unsafe { from.get_unchecked(at..at + V::LEN) })
 }
 
 #[inline(always)]
@@ -117,8 +128,11 @@ pub(crate) fn words<S: Simd>(simd: S, from: &[u32], at: usize) -> S::u32s {
 }
 
 #[inline(always)]
+#[allow(unsafe_code)]
 pub(crate) fn put<S: Simd, V: SimdBase<S>>(vector: V, to: &mut [V::Element], at: usize) {
-    vector.store_slice(&mut to[at..at + V::LEN]);
+    check_room(to.len(), at, V::LEN);
+    // SAFETY: that was just checked.
+    vector.store_slice(unsafe { to.get_unchecked_mut(at..at + V::LEN) });
 }
 
 /// A mask of the low `count` bits, for any count.
@@ -157,6 +171,41 @@ pub(crate) fn flip<S: Simd>(value: S::f32s, sign: S::f32s) -> S::f32s {
     S::f32s::from_bits(value.to_bits() ^ sign.to_bits() & 1 << 31)
 }
 
+#[inline(always)]
+pub(crate) fn least_of_each<S: Simd>(vectors: [S::f32s; 4]) -> Vec4 {
+    reduce_each::<S>(
+        vectors,
+        #[inline(always)]
+        |a, b| a.min(b),
+        Vec4::min,
+    )
+}
+
+#[inline(always)]
+pub(crate) fn greatest_of_each<S: Simd>(vectors: [S::f32s; 4]) -> Vec4 {
+    reduce_each::<S>(
+        vectors,
+        #[inline(always)]
+        |a, b| a.max(b),
+        Vec4::max,
+    )
+}
+
+/// Each round halves the lanes of a vector and interleaves it with another, which takes half the
+/// steps of four reductions.
+#[inline(always)]
+fn reduce_each<S: Simd>(
+    [x, y, z, w]: [S::f32s; 4],
+    join: impl Fn(S::f32s, S::f32s) -> S::f32s,
+    join_fours: impl Fn(Vec4, Vec4) -> Vec4,
+) -> Vec4 {
+    let (xz, yw) = (x.interleave(z), y.interleave(w));
+    let (low, high) = join(xz.0, xz.1).interleave(join(yw.0, yw.1));
+    let all = join(low, high);
+    let fours = all.as_slice().as_chunks().0.iter().map(|&four| Vec4::from_array(four));
+    fours.reduce(join_fours).unwrap_or_default()
+}
+
 /// The numbers of the set bits, lowest first.
 pub(crate) struct Bits(pub(crate) u64);
 
@@ -172,7 +221,14 @@ impl Iterator for Bits {
         self.0 &= self.0 - 1;
         Some(lowest)
     }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.count_ones() as usize, Some(self.0.count_ones() as usize))
+    }
 }
+
+impl ExactSizeIterator for Bits {}
 
 /// What an f32 filter can tell about each lane. Those in `maybe` but not in `sure` are in doubt,
 /// and go to the precise test.

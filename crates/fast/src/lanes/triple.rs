@@ -1,6 +1,6 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{Vec3, Vec3A};
 
 use super::*;
 
@@ -185,35 +185,12 @@ impl<S: Simd> Triple<S> {
 
     #[inline(always)]
     pub(crate) fn reduce_min(self) -> Vec3A {
-        self.reduce(
-            #[inline(always)]
-            |a, b| a.min(b),
-            Vec4::min,
-        )
+        Vec3A::from_vec4(least_of_each::<S>([self.x, self.y, self.z, self.y]))
     }
 
     #[inline(always)]
     pub(crate) fn reduce_max(self) -> Vec3A {
-        self.reduce(
-            #[inline(always)]
-            |a, b| a.max(b),
-            Vec4::max,
-        )
-    }
-
-    /// Each round halves the lanes of an axis and interleaves it with another, which takes half the
-    /// steps of three reductions.
-    #[inline(always)]
-    fn reduce(
-        self,
-        join: impl Fn(S::f32s, S::f32s) -> S::f32s,
-        join_fours: impl Fn(Vec4, Vec4) -> Vec4,
-    ) -> Vec3A {
-        let (xz, yy) = (self.x.interleave(self.z), self.y.interleave(self.y));
-        let (low, high) = join(xz.0, xz.1).interleave(join(yy.0, yy.1));
-        let all = join(low, high);
-        let fours = all.as_slice().as_chunks().0.iter().map(|&four| Vec4::from_array(four));
-        Vec3A::from_vec4(fours.reduce(join_fours).unwrap_or_default())
+        Vec3A::from_vec4(greatest_of_each::<S>([self.x, self.y, self.z, self.y]))
     }
 }
 

@@ -5,17 +5,20 @@ use tickproof_math::{cuboid, triangle};
 use tickproof_spec::Shape;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
+use super::upright::Upright;
 use super::walls::Ring;
 use crate::lanes::*;
 use crate::tree::{Bounds, invert};
 
 /// What turning a ray into the box's axes and clipping it there can be off by, for each metre.
-const ERROR: f32 = 24.0 * ROUNDING;
+pub(super) const ERROR: f32 = 24.0 * ROUNDING;
 
 /// The fields that every test reads come first.
 #[derive(Debug)]
 #[repr(C)]
 pub(super) struct Cuboid {
+    /// For a quicker test, if it is turned about Z alone and not too thin.
+    pub(super) upright: Option<Upright>,
     center: Vec3,
     half: Vec3,
     axes: [Vec3; 3],
@@ -43,7 +46,10 @@ impl Cuboid {
         }
         let bounds = Bounds::of(corners);
         let extent = (Vec3::from(bounds.max) - center).max(center - Vec3::from(bounds.min));
+        let (is_level, ring) =
+            (rotation.x == 0.0 && rotation.y == 0.0, [0, 1, 3, 2].map(|at| corners[at].xy()));
         Self {
+            upright: is_level.then(|| Upright::new(ring, bounds.min.z, bounds.max.z)).flatten(),
             center,
             half,
             axes: axes.map(|axis| axis.as_vec3()),
@@ -52,7 +58,7 @@ impl Cuboid {
                 + 2.0 * ERROR * extent.element_sum()
                 + MIN_MAGNITUDE,
             top: bounds.max.z,
-            bottom: (rotation.x == 0.0 && rotation.y == 0.0).then_some(bounds.min.z),
+            bottom: is_level.then_some(bounds.min.z),
             corners,
             rotation,
         }
@@ -81,41 +87,6 @@ impl Cuboid {
             y: [a.y, b.y, c.y, d.y],
             behind: (size + slack).element_product(),
         })
-    }
-
-    /// A quicker [`test`](Self::test) for an upright box, which leaves more in doubt. It needs no
-    /// division, as it measures along a ray in units of the product of its turned x and y.
-    #[inline(always)]
-    pub(super) fn test_upright<S: Simd>(
-        &self,
-        simd: S,
-        eye: Vec3,
-        rays: Triple<S>,
-        inverse_z: S::f32s,
-    ) -> Option<Filtered> {
-        let (bottom, eye) = (self.bottom?, Triple::splat(simd, eye));
-        let (cos, sin) = (splat(simd, self.axes[0].x), splat(simd, self.axes[0].y));
-        let (apart_x, apart_y) = (-eye.x + self.center.x, -eye.y + self.center.y);
-        let (x, y) = (rays.x.mul_add(cos, rays.y * sin), rays.y.mul_sub(cos, rays.x * sin));
-        let (size_x, size_y) = (x.abs(), y.abs());
-        let middle_x = apart_x.mul_add(cos, apart_y * sin) * flip::<S>(size_y, x);
-        let middle_y = apart_y.mul_sub(cos, apart_x * sin) * flip::<S>(size_x, y);
-
-        let (low, high) = ((-eye.z + bottom) * inverse_z, (-eye.z + self.top) * inverse_z);
-        let whole = size_x * size_y;
-        let enters = (-size_y)
-            .mul_add(self.half.x, middle_x)
-            .max((-size_x).mul_add(self.half.y, middle_y))
-            .max(low.min(high).max(0.0) * whole);
-        let leaves = size_y
-            .mul_add(self.half.x, middle_x)
-            .min(size_x.mul_add(self.half.y, middle_y))
-            .min(low.max(high).min(1.0) * whole);
-
-        let size = size_x + size_y;
-        let blur = size.mul_add(8.0 * ERROR, 2.0 * self.slack).mul_add(size, TINY);
-        let inside = leaves - enters;
-        Some(Filtered::new::<S>(inside.min(enters).simd_gt(blur), inside.simd_ge(-blur)))
     }
 
     /// Which rays from `eye` it blocks. The answer holds only for those that meet its bounds.

@@ -122,6 +122,16 @@ impl Fan {
         vectors(simd, self.count.min(FAN))
     }
 
+    /// The starts of the vectors that have any of some rays.
+    #[inline(always)]
+    pub(super) fn vectors_with<S: Simd>(mut rays: u64) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let at = Bits(rays).next()? % FAN / width::<S>() * width::<S>();
+            rays &= !(low_bits(width::<S>()) << at);
+            Some(at)
+        })
+    }
+
     #[inline(always)]
     pub(super) fn inverses<S: Simd>(&self, simd: S, at: usize) -> Triple<S> {
         Triple::load(simd, &self.inverse, at)
@@ -200,18 +210,11 @@ impl Fan {
             let Some(part) = world.parts.get(owner as usize) else { return u64::MAX };
             let mut strangers = 0;
             for at in self.vectors(simd) {
-                strangers |= self.strangers(simd, part, rays, at) << at;
+                strangers |= part.strangers::<S>(words(simd, &rays.ids, self.first + at)) << at;
             }
             self.heeded = (owner, if self.viewer.heeds(part) { strangers } else { 0 });
         }
         self.heeded.1
-    }
-
-    /// Those of a vector of rays that do not end at the obstacle's own entity.
-    #[inline(always)]
-    fn strangers<S: Simd>(&self, simd: S, part: &Part, rays: &Rays, at: usize) -> u64 {
-        let ids = words(simd, &rays.ids, self.first + at);
-        (ids.simd_ne(part.id) & ids.simd_ne(part.owner)).to_bitmask()
     }
 
     /// Those of the `asked` rays that one obstacle, or one leaf of a mesh, blocks. They must meet its box.
@@ -226,20 +229,27 @@ impl Fan {
         pending: &mut Pending,
     ) -> u64 {
         let part = &world.parts[link.owner as usize];
-        match &part.form {
+        let (mut asked, mut sure) = (asked & self.heeds(simd, world, link.owner, rays), 0);
+        if let Some(upright) = part.upright(link) {
+            let mut doubts = 0;
+            for at in Self::vectors_with::<S>(asked) {
+                let (direction, inverse_z) =
+                    (Triple::load(simd, &self.direction, at), floats(simd, &self.inverse[2], at));
+                let filtered = upright.test(simd, self.viewer.eye, direction, inverse_z);
+                (sure, doubts) = (sure | filtered.sure << at, doubts | filtered.doubts() << at);
+            }
+            (sure, asked) = (sure & asked, doubts & asked);
+        }
+        sure | match &part.form {
+            _ if asked == 0 => 0,
             Form::Mesh(mesh) => {
-                let asked = asked & self.heeds(simd, world, link.owner, rays);
                 self.blocked_by_leaf(simd, mesh, &mesh.tree.leaves[link.index()], rays, asked)
             }
-            Form::Cuboid(cuboid) => self.blocked_by_cuboid(simd, part, cuboid, rays, asked),
-            Form::Round(capsule) => match asked & self.heeds(simd, world, link.owner, rays) {
-                // Most often the only ray that meets a body is the one to its owner.
-                0 => 0,
-                asked => apart!(simd, self.blocked_by_round(simd, part, capsule, rays, asked)),
-            },
+            Form::Cuboid(cuboid) => apart!(simd, self.blocked_by_cuboid(simd, cuboid, rays, asked)),
+            Form::Round(capsule) => apart!(simd, self.blocked_by_round(simd, capsule, rays, asked)),
             Form::Posed(posed) => apart!(simd, {
                 let mut blocked = 0;
-                for ray in Bits(asked & self.heeds(simd, world, link.owner, rays)) {
+                for ray in Bits(asked) {
                     let (from, to) = (self.viewer.eye, rays.end(self.first + ray));
                     blocked |= u64::from(posed.blocks(simd, from, to, pending)) << ray;
                 }
@@ -250,33 +260,21 @@ impl Fan {
     }
 
     #[inline(always)]
-    fn blocked_by_cuboid<S: Simd>(
-        &self,
-        simd: S,
-        part: &Part,
-        cuboid: &Cuboid,
-        rays: &Rays,
-        asked: u64,
-    ) -> u64 {
+    fn blocked_by_cuboid<S: Simd>(&self, simd: S, cuboid: &Cuboid, rays: &Rays, asked: u64) -> u64 {
         let eye = self.viewer.eye;
         self.blocked_by_solid(
             simd,
-            part,
             rays,
             asked,
             #[inline(always)]
-            |direction, at, asked| {
-                let inverse_z = floats(simd, &self.inverse[2], at);
-                match cuboid.test_upright(simd, eye, direction, inverse_z) {
-                    Some(filtered) if filtered.doubts() & asked == 0 => filtered,
-                    _ => cuboid.test(
-                        simd,
-                        eye,
-                        direction,
-                        #[inline(always)]
-                        || floats(simd, &rays.ends[2], self.first + at).min(eye.z),
-                    ),
-                }
+            |direction, at| {
+                cuboid.test(
+                    simd,
+                    eye,
+                    direction,
+                    #[inline(always)]
+                    || floats(simd, &rays.ends[2], self.first + at).min(eye.z),
+                )
             },
             |from, to| cuboid.blocks(from, to),
         )
@@ -286,7 +284,6 @@ impl Fan {
     fn blocked_by_round<S: Simd>(
         &self,
         simd: S,
-        part: &Part,
         capsule: &Capsule,
         rays: &Rays,
         asked: u64,
@@ -295,35 +292,28 @@ impl Fan {
         let axis = [Triple::splat(simd, start), Triple::splat(simd, end)];
         self.blocked_by_solid(
             simd,
-            part,
             rays,
             asked,
             #[inline(always)]
-            |direction, _, _| round::test(simd, axis, splat(simd, capsule.radius), direction),
+            |direction, _| round::test(simd, axis, splat(simd, capsule.radius), direction),
             |from, to| capsule.blocks(from, to),
         )
     }
 
-    /// `filter` gets a vector of directions, its first ray's number, and the lanes that matter.
+    /// `filter` gets a vector of directions, and its first ray's number.
     #[inline(always)]
     fn blocked_by_solid<S: Simd>(
         &self,
         simd: S,
-        part: &Part,
         rays: &Rays,
         asked: u64,
-        filter: impl Fn(Triple<S>, usize, u64) -> Filtered,
+        filter: impl Fn(Triple<S>, usize) -> Filtered,
         blocks: impl Fn(Vec3, Vec3) -> bool,
     ) -> u64 {
-        let (mut left, mut blocked) = (if self.viewer.heeds(part) { asked } else { 0 }, 0);
-        while left != 0 {
-            let at = left.trailing_zeros() as usize % FAN / width::<S>() * width::<S>();
-            let asked = left >> at & low_bits(width::<S>());
-            left ^= asked << at;
-            let asked = asked & self.strangers(simd, part, rays, at);
-            let filtered = filter(Triple::load(simd, &self.direction, at), at, asked);
-            blocked |= filtered.decide(
-                asked,
+        let mut blocked = 0;
+        for at in Self::vectors_with::<S>(asked) {
+            blocked |= filter(Triple::load(simd, &self.direction, at), at).decide(
+                asked >> at & low_bits(width::<S>()),
                 #[inline(always)]
                 |lane| self.precisely(rays, at + lane, &blocks),
             ) << at;

@@ -7,6 +7,7 @@ use tickproof_math::triangle;
 use tickproof_spec::Mesh;
 
 use super::tilts::{Tilts, tilts};
+use super::upright::Upright;
 use super::walls::{Outline, outlines};
 use crate::column::bytes;
 use crate::lanes::*;
@@ -90,8 +91,9 @@ impl Hierarchy {
 pub(super) struct MeshTree {
     pub(super) mesh: Mesh,
     pub(super) tree: Hierarchy,
-    /// One for each leaf, or none.
+    /// Both have one for each leaf, or none.
     pub(super) outlines: Vec<Outline>,
+    pub(super) uprights: Vec<Option<Upright>>,
     /// One for each node, or none.
     pub(super) tilts: Vec<Tilts>,
 }
@@ -102,11 +104,25 @@ impl MeshTree {
             Some(prepared) => prepared.copy_for(owner),
             None => Hierarchy::new(&mesh, owner, |corners| !triangle::is_degenerate(corners)),
         };
-        Self { outlines: outlines(&mesh, &tree.leaves), tilts: tilts(&mesh, &tree), mesh, tree }
+        let mut uprights: Vec<_> =
+            tree.leaves.iter().map(|leaf| Upright::of_leaf(&mesh, leaf)).collect();
+        if uprights.iter().all(Option::is_none) {
+            uprights = Vec::new();
+        }
+        Self {
+            outlines: outlines(&mesh, &tree.leaves),
+            uprights,
+            tilts: tilts(&mesh, &tree),
+            mesh,
+            tree,
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.tree.bytes(&self.mesh) + bytes(&self.outlines) + bytes(&self.tilts)
+        self.tree.bytes(&self.mesh)
+            + bytes(&self.outlines)
+            + bytes(&self.uprights)
+            + bytes(&self.tilts)
     }
 
     pub(super) fn corners(&self, leaf: &Leaf, lane: usize) -> [Vec3; 3] {

@@ -19,6 +19,7 @@ mod static_tree;
 mod strays;
 mod tilts;
 mod tracer;
+mod upright;
 mod walls;
 
 pub(crate) use changes::{Change, Version};
@@ -26,7 +27,7 @@ pub(crate) use fan::Viewer;
 pub use mesh::prepare_mesh;
 pub(crate) use part::Part;
 pub(crate) use ray::{Crossing, Filter, Segment, Walker};
-pub(crate) use rays::Rays;
+pub(crate) use rays::{Rays, Writer};
 use rustc_hash::FxHashMap;
 pub(crate) use strays::{STRAYS, Stray, Strays};
 use tickproof_math::capsule::Capsule;

@@ -7,6 +7,8 @@ use super::cuboid::Cuboid;
 use super::mesh::MeshTree;
 use super::posed::Posed;
 use super::round;
+use super::upright::Upright;
+use crate::lanes::*;
 use crate::tree::{Bounds, Link};
 
 /// The items of links to a cuboid, and to a sphere or a capsule. No mesh has so many leaves.
@@ -45,6 +47,22 @@ impl Part {
     #[inline(always)]
     pub(crate) fn belongs_to(&self, entity: Id) -> bool {
         (self.id == entity) | (self.owner == entity)
+    }
+
+    /// A bit for each of some entities that it does not belong to.
+    #[inline(always)]
+    pub(super) fn strangers<S: Simd>(&self, entities: S::u32s) -> u64 {
+        (entities.simd_ne(self.id) & entities.simd_ne(self.owner)).to_bitmask()
+    }
+
+    /// The upright box that a leaf's link stands for, if it is one.
+    #[inline(always)]
+    pub(super) fn upright(&self, link: Link) -> Option<&Upright> {
+        match &self.form {
+            Form::Cuboid(cuboid) => cuboid.upright.as_ref(),
+            Form::Mesh(mesh) => mesh.uprights.get(link.item as usize)?.as_ref(),
+            Form::Round(_) | Form::Posed(_) | Form::Vacant => None,
+        }
     }
 
     pub(super) fn bounds(&self) -> Bounds {

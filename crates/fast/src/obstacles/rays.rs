@@ -1,5 +1,7 @@
 //! The far ends of sight lines, as the broad phase finds them.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use tickproof_spec::Id;
 
@@ -7,7 +9,6 @@ use super::fan::FAN;
 use crate::buffer::lengthen;
 use crate::lanes::*;
 use crate::tree::Bounds;
-use std::ops::Range;
 
 #[derive(Debug, Default)]
 pub(crate) struct Rays {
@@ -36,16 +37,15 @@ impl Rays {
         lengthen(&mut self.ids, size);
     }
 
-    /// Empties the list, to be filled by a kernel with up to `most` rays.
+    /// Gives a kernel a way to add up to `most` rays.
     #[inline(always)]
     pub(crate) fn writer(&mut self, most: usize) -> Writer<'_> {
-        self.len = 0;
         self.reserve(most);
         let ([x, y, z], size) = (&mut self.ends, self.ids.len());
         Writer {
             ends: [&mut x[..size], &mut y[..size], &mut z[..size]],
             ids: &mut self.ids,
-            len: 0,
+            len: self.len,
         }
     }
 
@@ -98,12 +98,6 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    #[inline(always)]
-    pub(crate) fn push(&mut self, end: Vec3, id: Id) {
-        (0..3).for_each(|axis| self.ends[axis][self.len] = end[axis]);
-        (self.ids[self.len], self.len) = (id, self.len + 1);
-    }
-
     /// Appends the lanes in `keep`.
     #[inline(always)]
     pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {

@@ -21,16 +21,6 @@ pub(crate) struct Cut<const N: usize = ROOM> {
 }
 
 impl<const N: usize> Cut<N> {
-    /// Becomes the cut that is just one node's children.
-    #[inline(always)]
-    pub(crate) fn copy_node<S: Simd>(&mut self, simd: S, node: &Node) {
-        self.len = 0;
-        self.has_nodes = node.link(0).is_node();
-        for at in vectors(simd, BLOCK) {
-            self.append(simd, node, at, S::mask32s::splat(simd, true));
-        }
-    }
-
     /// Readers load whole vectors, so the lanes after the last box must be empty.
     #[inline(always)]
     pub(crate) fn seal<S: Simd>(&mut self, simd: S) {

@@ -1,4 +1,4 @@
-//! Sixteen-wide bounding volume hierarchies, for targets and obstacles alike.
+//! Sixteen-wide bounding volume hierarchies, for obstacles.
 
 mod build;
 mod cut;

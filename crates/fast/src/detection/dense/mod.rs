@@ -1,67 +1,94 @@
 //! The dense path, for crowds in which each observer has many targets near it.
 //!
 //! ```text
-//! keep observers and targets in groups of 16 neighbours, and a tree over the targets' groups
-//! for each batch of 64 neighbouring observers:
-//!     cut the tree down to the groups that the batch can reach
-//!     for each observer: test the groups that touch its cone, a vector of targets at a time
+//! halve the observers by where they look, down to teams of a dozen or so        (regions)
+//! for each batch of neighbouring teams:
+//!     for each team:
+//!         sift the targets, in order of id, down to those that it may see       (shortlists)
+//!         test them for each of its observers, a vector at a time               (scan)
 //!     trace the batch's rays, and write its lists
 //! ```
 //!
-//! Neighbours see much the same targets and the same walls, so they share one search of each tree.
+//! Sifting keeps the order, so no list needs sorting. Nothing is kept from pass to pass, so
+//! teleporting costs nothing here. A batch's rays lie close together, and share their search of the
+//! obstacles.
 
+mod poses;
+mod regions;
 mod scan;
-mod tree;
+mod shortlists;
 mod turns;
 
-pub(super) use self::scan::Room;
+use self::poses::Poses;
+use self::regions::Regions;
 use self::scan::Scanner;
-use self::tree::TargetTree;
+use self::shortlists::Everyone;
+pub(super) use self::shortlists::Shortlists;
 use self::turns::Turns;
 use super::checker::Checker;
 use super::context::Context;
-use super::eye::Finder;
-use super::lists::{BATCH, Lists};
+use super::lists::Lists;
 use super::observers::Observers;
+use super::shortcuts::Shortcuts;
 use super::targets::Targets;
+use crate::column::Flags;
 use crate::lanes::*;
 
-/// Waking a thread costs about as much as this many groups.
-const GROUPS_PER_THREAD: usize = 8;
+/// Waking a thread costs about as much as this many observers.
+const OBSERVERS_PER_THREAD: usize = 128;
 
 #[derive(Debug, Default)]
 pub(super) struct Dense {
-    tree: TargetTree,
+    everyone: Everyone,
+    poses: Poses,
+    regions: Regions,
     turns: Turns,
 }
 
 impl Dense {
-    /// Brings the groups and the tree up to date, and gives how many of `threads` can be kept busy.
+    /// Lists everyone, and gives how many of `threads` can be kept busy.
     #[inline(always)]
     pub(super) fn index<S: Simd>(
         &mut self,
         simd: S,
-        observers: &mut Observers,
-        targets: &mut Targets,
+        observers: &Observers,
+        targets: &Targets,
         threads: usize,
     ) -> usize {
-        let reach = observers.usual.typical_reach;
-        let sorted_targets = self.tree.update(simd, targets, reach);
-        let Observers { clusters, position, .. } = observers;
-        clusters.measure(simd, position, |_, _, _| {});
-        // Two sorts in one frame would make its spike twice as high.
-        if clusters.is_worn(reach, if sorted_targets { 4.0 } else { 1.5 }) {
-            clusters.sort(position);
-        }
-        let groups = clusters.groups().len();
-        let threads = threads.min(groups / GROUPS_PER_THREAD).max(1);
-        self.turns.reset(groups, threads);
-        threads
+        self.everyone.update(targets);
+        self.poses.update(simd, observers);
+        threads.min(observers.roster.len() / OBSERVERS_PER_THREAD).max(1)
     }
 
+    /// Counts the targets in the areas of some observers, for a budget.
     #[inline(always)]
-    pub(super) fn finder<'a, S: Simd>(&'a self, simd: S, room: &'a mut Room) -> impl Finder {
-        Scanner::new(simd, &self.tree, room)
+    pub(super) fn count_in_areas<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Context,
+        (checker, shortlists): (&mut Checker, &mut Shortlists),
+        wanted: &Flags,
+        counts: &mut [u32],
+    ) {
+        self.regions.divide(simd, pass.observers, true, |word| wanted.words[word]);
+        shortlists.reset(&self.everyone);
+        for number in 0..self.regions.batches() {
+            let (slots, first, teams) = self.regions.batch(number);
+            let finder = &mut Scanner { dense: self, shortlists, first, teams };
+            checker.count_in_areas(simd, pass, finder, slots, counts);
+        }
+    }
+
+    /// Shares out the observers who look or have lists to carry on.
+    #[inline(always)]
+    pub(super) fn divide<S: Simd>(&mut self, simd: S, pass: &Context, threads: usize) {
+        let (lookers, all_round) = (pass.lookers(), !pass.shortcuts.allow(Shortcuts::CONE_ONLY));
+        let looks = |word: usize| lookers.map_or(u64::MAX, |lookers| lookers.words[word]);
+        self.regions.divide(simd, pass.observers, all_round, looks);
+        let busy = &pass.observers.busy.words[..pass.observers.roster.len().div_ceil(64)];
+        let idle = |word: usize| Bits(busy[word] & !looks(word)).map(move |bit| 64 * word + bit);
+        self.regions.add_idle((0..busy.len()).flat_map(idle));
+        self.turns.reset(self.regions.batches(), threads);
     }
 
     /// Does one thread's part of a pass.
@@ -70,22 +97,18 @@ impl Dense {
         &self,
         simd: S,
         pass: &Context,
-        (checker, room): (&mut Checker, &mut Room),
+        (checker, shortlists): (&mut Checker, &mut Shortlists),
         lists: &mut Lists,
     ) {
-        let (groups, mut finder) = (pass.observers.clusters.groups(), self.finder(simd, room));
-        for turn in self.turns.take() {
-            checker.enlisted.len = 0;
-            groups[turn.clone()].iter().for_each(|group| checker.enlisted.extend(group.slots()));
-            let mut upcoming = [[0; BLOCK]; BATCH / BLOCK];
-            for (slots, group) in upcoming.iter_mut().zip(&groups[turn.end..]) {
-                *slots = *group.padded_slots();
-            }
-            checker.run_enlisted(simd, pass, &mut finder, upcoming.as_flattened(), lists);
+        shortlists.reset(&self.everyone);
+        for number in self.turns.take().flatten() {
+            let (slots, first, teams) = self.regions.batch(number);
+            let finder = &mut Scanner { dense: self, shortlists, first, teams };
+            checker.run(simd, pass, finder, slots, self.regions.batch(number + 1).0, lists);
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.tree.bytes()
+        self.everyone.bytes() + self.poses.bytes() + self.regions.bytes()
     }
 }

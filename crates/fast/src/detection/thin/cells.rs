@@ -114,7 +114,7 @@ impl Cells {
         let balls = observers.view_balls(simd, all_round);
         self.of_observer.set_len(total);
         for at in vectors(simd, total) {
-            let [x, y, radius] = balls(at);
+            let (Triple { x, y, .. }, radius) = balls(at);
             let buckets = (grid.cells_of::<S>(x, y, false) & (grid.buckets - 1)) + 1;
             let is_far = radius.simd_gt(grid.radius);
             self.of_observer.put(at, is_far.select(S::u32s::splat(simd, EVERYWHERE), buckets));

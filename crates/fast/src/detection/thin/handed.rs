@@ -2,12 +2,13 @@
 
 use crate::buffer::Buffer;
 use crate::column::{Column, Flags};
-use crate::detection::eye::{Eye, Finder, SURE, Scanned};
+use crate::detection::context::Context;
+use crate::detection::eye::{Eye, Finder, Pose, SURE, Scanned};
 use crate::detection::lists::BATCH;
+use crate::detection::observers::Observers;
 use crate::detection::targets::Targets;
 use crate::lanes::*;
 use crate::obstacles::Rays;
-use crate::tree::Bounds;
 
 /// Ends a chain.
 const NO_LINK: u32 = u32::MAX;
@@ -35,6 +36,7 @@ impl Handed {
         self.observers.iter().map(|slot| self.heads[slot] = NO_LINK).count() > 0
     }
 
+    /// Puts a target at the start of an observer's chain.
     #[inline(always)]
     pub(super) fn add(&mut self, observer: usize, target: u32) {
         let next = std::mem::replace(&mut self.heads[observer], self.links.len as u32);
@@ -50,8 +52,8 @@ impl Handed {
     }
 
     #[inline(always)]
-    pub(super) fn finder<'a>(&'a self, targets: &'a Targets) -> impl Finder {
-        Chains { handed: self, targets, planned: 0 }
+    pub(super) fn finder<'a>(&'a self, pass: &Context<'a>) -> impl Finder + use<'a> {
+        Chains { handed: self, observers: pass.observers, targets: pass.targets }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -61,49 +63,52 @@ impl Handed {
 
 struct Chains<'a> {
     handed: &'a Handed,
+    observers: &'a Observers,
     targets: &'a Targets,
-    /// A bit for each eye that is to look.
-    planned: u64,
 }
 
 impl Finder for Chains<'_> {
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, _: S, _: impl FnOnce() -> Bounds) {}
-
-    #[inline(always)]
-    fn plan<S: Simd>(&mut self, _: S, _: &Eye, number: usize) {
-        self.planned |= 1 << number;
+    fn poses(&self) -> impl Fn(u32) -> Pose {
+        |slot| self.observers.pose(slot as usize)
     }
+
+    /// They come in order of slot.
+    #[inline(always)]
+    fn prefetch(&self, _: u32) {}
 
     /// The chains are in memory already, so a batch is never too large.
     #[inline(always)]
-    fn planned(&self) -> usize {
-        0
-    }
-
-    #[inline(always)]
-    fn scan<S: Simd>(&mut self, simd: S, eyes: &[Eye; BATCH], rays: &mut Rays) -> Scanned {
+    fn scan<S: Simd>(
+        &mut self,
+        simd: S,
+        eyes: &[Eye; BATCH],
+        wanted: u64,
+        rays: &mut Rays,
+        scanned: &mut Scanned,
+    ) {
         let (ids, positions) = (self.targets.roster.ids(), self.targets.position.reader());
-        let (planned, mut ends) = (std::mem::take(&mut self.planned), [0; BATCH]);
-        let mut writer = rays.writer(self.handed.links.len.min(BATCH * ids.len()));
-        for number in Bits(planned) {
+        (rays.len, scanned.left, scanned.doubts) = (0, wanted, 0);
+        rays.reserve(self.handed.links.len.min(BATCH * ids.len()));
+        let mut ends = [0; BATCH];
+        for number in Bits(wanted) {
             let eye = &eyes[number % BATCH];
-            for target in self.handed.chain(eye.slot as usize) {
-                writer.push(eye.looks_at_point(positions(target)), ids[target]);
+            for target in self.handed.chain(eye.pose.slot as usize) {
+                rays.push(eye.looks_at_point(positions(target)), ids[target]);
             }
-            ends[number % BATCH] = writer.len;
+            ends[number % BATCH] = rays.len;
         }
-        rays.len = writer.len;
 
-        let (mut start, mut least) = (0, splat(simd, f32::INFINITY));
-        for number in Bits(planned) {
+        let mut start = 0;
+        for number in Bits(wanted) {
             let (eye, end) = (eyes[number % BATCH].in_every_lane(simd), ends[number % BATCH]);
+            let mut has_doubts = false;
             for at in (start..end).step_by(width::<S>()) {
                 let margin = eye.margin(Triple::load(simd, &rays.ends, at));
-                least = first_lanes(simd, end - at).select(least.min(margin), least);
+                has_doubts |= (first_lanes(simd, end - at) & margin.simd_le(SURE)).any_true();
             }
+            scanned.add(number, end, has_doubts);
             start = end;
         }
-        Scanned { ends, has_doubts: least.simd_le(SURE).any_true() }
     }
 }

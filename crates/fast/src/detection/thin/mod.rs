@@ -29,8 +29,8 @@ use self::tallies::Tallies;
 use self::watchers::Watchers;
 use super::checker::Checker;
 use super::context::Context;
-use super::eye::{Finder, Lens};
-use super::lists::Lists;
+use super::eye::Lens;
+use super::lists::{BATCH, Lists};
 use super::observers::Observers;
 use super::shortcuts::Shortcuts;
 use super::targets::Targets;
@@ -47,9 +47,6 @@ const SAMPLE: usize = 256;
 #[derive(Debug, Default)]
 pub(super) struct Thin {
     cells: Cells,
-    /// The targets' slots in order of id, as of a revision.
-    by_id: Vec<u32>,
-    revision: u64,
     /// The x at which each thread's band of the world ends, but for the last.
     borders: Vec<f32>,
 }
@@ -96,25 +93,14 @@ impl Thin {
     pub(super) fn index(
         &mut self,
         observers: &Observers,
-        targets: &Targets,
         threads: usize,
         is_forced: bool,
     ) -> usize {
-        if std::mem::replace(&mut self.revision, targets.revision) != targets.revision {
-            self.sort_targets(targets.roster.ids());
-        }
         self.borders.clear();
         if threads > 1 {
             self.draw_borders(observers, threads, is_forced);
         }
         self.borders.len() + 1
-    }
-
-    #[inline(never)]
-    fn sort_targets(&mut self, ids: &[u32]) {
-        self.by_id.clear();
-        self.by_id.extend(0..ids.len() as u32);
-        self.by_id.sort_unstable_by_key(|&slot| ids[slot as usize]);
     }
 
     /// In bands, most targets have all their rays on one thread.
@@ -135,18 +121,12 @@ impl Thin {
         }
     }
 
-    /// Gives a way to find the targets in everyone's whole area, for a budget to count.
+    /// Finds the targets that may be in the areas of all who are due, for a budget to count.
     #[inline(always)]
-    pub(super) fn survey<'a, S: Simd>(
-        &self,
-        simd: S,
-        pass: &Context<'a>,
-        room: &'a mut Room,
-    ) -> impl Finder + use<'a, S> {
+    pub(super) fn survey<S: Simd>(&self, simd: S, pass: &Context, room: &mut Room) {
         let whole = [f32::NEG_INFINITY, f32::INFINITY];
         room.visit(simd, pass.observers, &self.cells, Some(&pass.observers.due), whole);
         self.find(simd, pass, None, room);
-        room.handed.finder(pass.targets)
     }
 
     /// Does the part of a pass that falls to the thread of this number.
@@ -161,8 +141,7 @@ impl Thin {
     ) {
         let low = thread.checked_sub(1).map_or(f32::NEG_INFINITY, |before| self.borders[before]);
         let high = self.borders.get(thread).copied().unwrap_or(f32::INFINITY);
-        let lookers = (!pass.tracks_area).then(|| pass.chosen.unwrap_or(&pass.observers.watching));
-        room.visit(simd, pass.observers, &self.cells, lookers, [low, high]);
+        room.visit(simd, pass.observers, &self.cells, pass.lookers(), [low, high]);
         if room.visited.is_empty() {
             return;
         }
@@ -188,19 +167,14 @@ impl Thin {
         apart!(stage_lists: simd, tallies.write(simd, pass, lists));
         checker.stopwatch.lap(|times| &mut times.lists);
 
-        checker.enlisted.len = 0;
         let has_news =
             |&slot: &usize| pass.observers.busy.get(slot) || handed.chain(slot).next().is_some();
-        handed
-            .observers
-            .iter()
-            .filter(has_news)
-            .for_each(|slot| checker.enlisted.push(slot as u32));
-        if checker.enlisted.len > 0 {
-            apart!(
-                simd,
-                checker.run_enlisted(simd, pass, &mut handed.finder(pass.targets), &[], lists)
-            );
+        visited.len = 0;
+        handed.observers.iter().filter(has_news).for_each(|slot| visited.push(slot as u32));
+        let mut batches = visited.chunks(BATCH).peekable();
+        while let Some(batch) = batches.next() {
+            let (finder, next) = (&mut handed.finder(pass), batches.peek().copied());
+            apart!(simd, checker.run(simd, pass, finder, batch, next.unwrap_or(&[]), lists));
         }
     }
 
@@ -228,7 +202,7 @@ impl Thin {
         }
         apart!(scan_targets: simd, {
             watchers.fill(simd, observers, (&self.cells, visited), all_round);
-            sieve.plan(simd, (pass.targets, &self.by_id), &self.cells, watchers);
+            sieve.plan(simd, pass.targets, &self.cells, watchers);
         });
         // Spelled out, so that the usual loop has nothing of the other in it.
         let usual = Lens::of(observers.optics.get(0), all_round);
@@ -244,11 +218,28 @@ impl Thin {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.cells.bytes() + bytes(&self.by_id) + bytes(&self.borders)
+        self.cells.bytes() + bytes(&self.borders)
     }
 }
 
 impl Room {
+    /// Counts the targets in the areas of some who were surveyed.
+    #[inline(always)]
+    pub(super) fn count_in_areas<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Context,
+        checker: &mut Checker,
+        wanted: &Flags,
+        counts: &mut [u32],
+    ) {
+        self.visited.len = 0;
+        wanted.iter().for_each(|slot| self.visited.push(slot as u32));
+        for batch in self.visited.chunks(BATCH) {
+            checker.count_in_areas(simd, pass, &mut self.handed.finder(pass), batch, counts);
+        }
+    }
+
     /// Lists those in a band of x who have lists to carry on, or are `lookers` with company.
     #[inline(always)]
     fn visit<S: Simd>(

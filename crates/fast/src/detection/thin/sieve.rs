@@ -47,12 +47,12 @@ pub(super) struct Sieve {
 }
 
 impl Sieve {
-    /// Lists the rows that hold anyone, for some targets in order.
+    /// Lists the rows that hold anyone, for the targets in order of id.
     #[inline(always)]
     pub(super) fn plan<S: Simd>(
         &mut self,
         _: S,
-        (targets, slots): (&Targets, &[u32]),
+        targets: &Targets,
         cells: &Cells,
         watchers: &Watchers,
     ) {
@@ -60,11 +60,11 @@ impl Sieve {
         let (positions, layers) =
             (targets.position.reader_of(ids.len()), &targets.layers[..ids.len()]);
         let everywhere = stretches(EVERYWHERE as usize..EVERYWHERE as usize + 1);
-        let room = self.rows.emptied_room((grid.runs(0).count() + 1) * slots.len());
+        let room = self.rows.emptied_room((grid.runs(0).count() + 1) * ids.len());
         let (patches, mut len, mut looks) = (&cells.patches.as_slice()[..ids.len()], 0, 0);
-        for &slot in slots {
+        for &(id, slot) in targets.by_id.entries() {
             let index = slot as usize;
-            let (position, id, layers) = (positions(index), ids[index], layers[index].bits());
+            let (position, layers) = (positions(index), layers[index].bits());
             let mut add = |watchers @ [start, end]: [u32; 2]| {
                 room[len] = Row { position, id, layers, slot, watchers };
                 len += usize::from(start < end);
@@ -120,9 +120,8 @@ impl Sieve {
     /// Takes the pairs of the observers that are handed over out of the finds.
     #[inline(never)]
     pub(super) fn hand_over(&mut self, watchers: Reader, handed: &mut Handed) {
-        let mut kept = 0;
-        for place in 0..self.finds.len {
-            let mut find = self.finds[place];
+        // Backwards, so that each chain is in order of id.
+        for find in self.finds.data[..self.finds.len].iter_mut().rev() {
             for lane in Bits(find.lanes.into()) {
                 let observer = watchers.slot(find.first as usize + lane);
                 if handed.observers.get(observer) {
@@ -130,8 +129,11 @@ impl Sieve {
                     find.lanes &= !(1 << lane);
                 }
             }
-            self.finds.data[kept] = find;
-            kept += usize::from(find.lanes != 0);
+        }
+        let mut kept = 0;
+        for place in 0..self.finds.len {
+            self.finds.data[kept] = self.finds[place];
+            kept += usize::from(self.finds[place].lanes != 0);
         }
         self.finds.len = kept;
     }
@@ -146,6 +148,7 @@ impl Sieve {
         rays: &mut Rays,
     ) {
         let total = self.finds.iter().map(|find| find.lanes.count_ones() as usize).sum();
+        rays.len = 0;
         self.casters.reset(total);
         self.bundles.reset(self.rows.len);
         let (casters, bundles) = (&mut self.casters.data[..], &mut self.bundles.data[..]);

@@ -5,12 +5,12 @@ use std::ops::Range;
 use glam::Vec3A;
 use tickproof_spec::Layers;
 
-use super::{Bundle, Job, SCATTERED, Surroundings, Tracer};
+use super::{Bundle, Job, Outcome, SCATTERED, Surroundings, Tracer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::fan::FAN;
 use crate::obstacles::walls::{Brief, MOST_GROUPS, Near, Plan, Plans, rays_together};
-use crate::tree::{Bounds, MOST_BOXES};
+use crate::tree::{Bounds, Link, MOST_BOXES, invert};
 
 /// A target with fewer rays than this does not repay the loading of a plan.
 const FEWEST_RAYS: usize = 3;
@@ -59,6 +59,11 @@ impl Visit {
     #[inline(always)]
     fn fans(&self) -> Range<u32> {
         self.fans[0]..self.fans[1]
+    }
+
+    #[inline(always)]
+    fn outcomes(&self) -> Range<usize> {
+        self.fans[0] as usize..self.fans[1] as usize
     }
 
     #[inline(always)]
@@ -255,12 +260,22 @@ impl Tracer {
     fn test_other_boxes<S: Simd>(&mut self, simd: S, job: Job) {
         let boxes = std::mem::take(&mut self.by_plan.boxes);
         for of_one in boxes.chunk_by(|a, b| a >> VISIT_SHIFT == b >> VISIT_SHIFT) {
-            let visit = self.by_plan.visits[(of_one[0] >> VISIT_SHIFT) as usize % BUNDLES];
+            let visit = &self.by_plan.visits[(of_one[0] >> VISIT_SHIFT) as usize % BUNDLES];
             let plan = self.by_plan.plans.reader()(visit.plan);
+            let fans = visit.fans();
             self.cut.len = 0;
-            of_one.iter().for_each(|place| plan.add_box(place % (1 << VISIT_SHIFT), &mut self.cut));
+            for place in of_one.iter().map(|place| place % (1 << VISIT_SHIFT)) {
+                let (link, outcomes) =
+                    (plan.link(place), &mut self.outcomes.data[visit.outcomes()]);
+                if !test_upright(simd, job, link, outcomes) {
+                    plan.add_box(place, &mut self.cut);
+                }
+            }
+            if self.cut.len == 0 {
+                continue;
+            }
             self.cut.seal(simd);
-            for home in visit.fans() {
+            for home in fans {
                 let outcome = &self.outcomes[home as usize];
                 if outcome.clear != 0 {
                     self.trace_in_cut(simd, job, &[(home, outcome.bounds(simd, job))]);
@@ -269,4 +284,29 @@ impl Tracer {
         }
         self.by_plan.boxes = boxes;
     }
+}
+
+/// A short way for a low wall or a crate. It says whether it could decide all of one bundle's fans.
+#[inline(always)]
+fn test_upright<S: Simd>(simd: S, job: Job, link: Link, outcomes: &mut [Outcome]) -> bool {
+    let part = &job.world.obstacles.parts[link.owner as usize];
+    let Some(upright) = part.upright(link) else { return false };
+    for outcome in outcomes {
+        let viewer = &job.bundles[outcome.bundle as usize].viewer;
+        let asked = if viewer.heeds(part) { outcome.clear } else { 0 };
+        let (mut sure, mut doubts) = (0, 0);
+        for at in vectors(simd, FAN.min(outcome.count as usize)) {
+            let first = outcome.first as usize + at;
+            let rays = Triple::load(simd, &job.rays.ends, first) - Triple::splat(simd, viewer.eye);
+            let filtered = upright.test(simd, viewer.eye, rays, invert(simd, rays).0.z);
+            let strangers = part.strangers::<S>(words(simd, &job.rays.ids, first));
+            sure |= (filtered.sure & strangers) << at;
+            doubts |= (filtered.doubts() & strangers) << at;
+        }
+        (outcome.clear, outcome.tests) = (outcome.clear & !(sure & asked), outcome.tests + 1);
+        if doubts & asked != 0 {
+            return false;
+        }
+    }
+    true
 }

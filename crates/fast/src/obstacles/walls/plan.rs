@@ -222,14 +222,19 @@ impl<'a> PlanView<'a> {
         len
     }
 
+    #[inline(always)]
+    pub(in crate::obstacles) fn link(self, place: u32) -> Link {
+        let block = self.block(place as usize);
+        Link { item: block[6 * BLOCK].to_bits(), owner: block[7 * BLOCK].to_bits() }
+    }
+
     /// Adds the box at a place to a cut.
     #[inline(always)]
     pub(in crate::obstacles) fn add_box(self, place: u32, cut: &mut Cut) {
         let block = self.block(place as usize);
         let field = |number: usize| block[number * BLOCK];
-        let link = Link { item: field(6).to_bits(), owner: field(7).to_bits() };
         let middle = Vec3::new(field(0), field(1), field(2));
-        cut.push(middle, Vec3::new(field(3), field(4), field(5)), link);
+        cut.push(middle, Vec3::new(field(3), field(4), field(5)), self.link(place));
     }
 }
 
