@@ -17,6 +17,8 @@ pub(crate) struct Roster {
     batch_slots: Vec<u32>,
     listed: Flags,
     arrivals: Recent<Id>,
+    /// The least and the greatest id that it has ever had.
+    span: Option<[Id; 2]>,
 }
 
 impl Roster {
@@ -33,6 +35,12 @@ impl Roster {
         self.slots.get(&id).map(|&slot| slot as usize)
     }
 
+    /// It is quick for the ids of a level, which are mostly handed out before or after a crowd's.
+    #[inline(always)]
+    pub(crate) fn lacks(&self, id: Id) -> bool {
+        self.span.is_none_or(|[low, high]| id < low || id > high) || self.slot(id).is_none()
+    }
+
     pub(crate) fn known_slot(&self, id: Id) -> Result<usize, Error> {
         self.slot(id).ok_or(Error::UnknownId(id))
     }
@@ -44,6 +52,7 @@ impl Roster {
         if new {
             self.ids.push(id);
             self.arrivals.push(id);
+            self.span = Some(self.span.map_or([id; 2], |[low, high]| [low.min(id), high.max(id)]));
         }
         (slot, new)
     }

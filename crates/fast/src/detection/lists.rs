@@ -446,10 +446,11 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Starts to load its `seen`.
+    /// Starts to load its `seen`, and an entry that the next batch most likely needs.
     #[inline(always)]
     pub(super) fn prefetch(self) {
-        prefetch_at::<1, _>(&self.lists.seen.data, self.before.seen as usize);
+        prefetch_at::<2, _>(&self.lists.seen.data, self.before.seen as usize);
+        prefetch_at::<1, _>(std::slice::from_ref(self.entry), BATCH);
     }
 
     /// Starts to load the `seen` of some later entries, for a pass that reads them in order.

@@ -97,6 +97,13 @@ pub(crate) fn vectors<S: Simd>(_: S, count: usize) -> impl Iterator<Item = usize
     (0..count.div_ceil(width::<S>())).map(|vector| vector * width::<S>())
 }
 
+/// The same two at a time, for loops in which a branch between one and two would often be mispredicted.
+#[inline(always)]
+pub(crate) fn pairs_of_vectors<S: Simd>(_: S, count: usize) -> impl Iterator<Item = [usize; 2]> {
+    let width = width::<S>();
+    (0..count.div_ceil(2 * width)).map(move |pair| [2 * pair * width, (2 * pair + 1) * width])
+}
+
 #[inline(always)]
 pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> S::f32s {
     S::f32s::splat(simd, value)
@@ -147,7 +154,8 @@ pub(crate) fn lane_numbers<S: Simd>(simd: S) -> S::u32s {
     words(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], 0)
 }
 
-/// A mask of the first `count` lanes, or of all if there are fewer.
+/// A mask of the first `count` lanes, or of all if there are fewer. A count that has wrapped
+/// below zero gives none.
 #[inline(always)]
 pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> S::mask32s {
     let count = S::i32s::splat(simd, count as i32);

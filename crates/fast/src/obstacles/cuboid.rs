@@ -82,11 +82,8 @@ impl Cuboid {
     pub(super) fn ring(&self, [low, high]: [f32; 2]) -> Option<Ring> {
         let (size, slack) = (2.0 * self.half.xy(), self.slack);
         let [a, d, b, c, ..] = &self.corners;
-        (self.bottom? < low && high < self.top && size.min_element() > slack).then_some(Ring {
-            x: [a.x, b.x, c.x, d.x],
-            y: [a.y, b.y, c.y, d.y],
-            behind: (size + slack).element_product(),
-        })
+        (self.bottom? < low && high < self.top && size.min_element() > slack)
+            .then_some(Ring { x: [a.x, b.x, c.x, d.x], y: [a.y, b.y, c.y, d.y] })
     }
 
     /// Which rays from `eye` it blocks. The answer holds only for those that meet its bounds.

@@ -138,7 +138,11 @@ impl LooseTree {
         }
         let members = self.members.iter().zip(0..).filter(|((bounds, _), _)| !bounds.is_empty());
         self.builder.items.clear();
-        self.builder.items.extend(members.map(|(&(bounds, _), index)| Item { bounds, index }));
+        self.builder.items.extend(members.map(|(&(bounds, _), index)| Item {
+            bounds,
+            index,
+            size: 1,
+        }));
         self.seats.clear();
         self.seats.resize(self.members.len(), NO_MEMBER);
         self.nodes.clear();

@@ -7,7 +7,7 @@ use tickproof_math::triangle;
 use tickproof_spec::Mesh;
 
 use super::tilts::{Tilts, tilts};
-use super::upright::Upright;
+use super::upright::{BOX_TRIANGLES, Upright};
 use super::walls::{Outline, outlines};
 use crate::column::bytes;
 use crate::lanes::*;
@@ -44,6 +44,8 @@ pub(super) struct Hierarchy {
     pub(super) root: (Bounds, Link),
     pub(super) nodes: Vec<Node>,
     pub(super) leaves: Vec<Leaf>,
+    /// The box that each leaf is, up to the last that is one.
+    pub(super) uprights: Vec<Option<Upright>>,
 }
 
 impl Hierarchy {
@@ -57,19 +59,39 @@ impl Hierarchy {
         let mut builder = Builder::default();
         let items = &mut builder.items;
         items.reserve(mesh.indices().len());
-        for (corners, index) in mesh.triangles().zip(0..) {
-            if can_block(corners) {
-                items.push(Item { bounds: Bounds::of(corners), index });
+        let (mut index, mut boxes) = (0, Vec::new());
+        while index < mesh.indices().len() {
+            let (corners, mut size, mut count) = (mesh.triangle(index), 1, 1);
+            let mut bounds = Bounds::of(corners);
+            // A box gets a leaf to itself, which then has a quicker test.
+            if let Some(upright) = Upright::in_mesh(mesh, index) {
+                (size, count) = (BLOCK as u32, BOX_TRIANGLES);
+                bounds = Bounds::of((index..index + count).flat_map(|at| mesh.triangle(at)));
+                boxes.push((index as u32, upright));
             }
+            if can_block(corners) {
+                items.push(Item { bounds, index: index as u32, size });
+            }
+            index += count;
         }
-        let (mut nodes, mut leaves) = (Vec::new(), Vec::with_capacity(items.len().div_ceil(12)));
+        let room = boxes.len() + (items.len() - boxes.len()).div_ceil(12);
+        let (mut nodes, mut leaves, mut uprights) =
+            (Vec::new(), Vec::with_capacity(room), Vec::new());
         let root = builder.build(BLOCK, owner, &mut nodes, &mut |items| {
-            leaves.push(Leaf::new(mesh, items));
+            match *items {
+                [Item { index, size: 2.., .. }] => {
+                    uprights.resize(leaves.len(), None);
+                    uprights.push(Some(boxes[boxes.partition_point(|it| it.0 < index)].1));
+                    leaves.push(Leaf::new(mesh, index..index + BOX_TRIANGLES as u32));
+                }
+                _ => leaves.push(Leaf::new(mesh, items.iter().map(|item| item.index))),
+            }
             Link::to_leaf(owner, leaves.len() - 1)
         });
+        uprights.shrink_to_fit();
         nodes.shrink_to_fit();
         leaves.shrink_to_fit();
-        Self { root, nodes, leaves }
+        Self { root, nodes, leaves, uprights }
     }
 
     fn copy_for(&self, owner: u32) -> Self {
@@ -82,7 +104,7 @@ impl Hierarchy {
     /// With those of the mesh that it is over.
     pub(super) fn bytes(&self, mesh: &Mesh) -> usize {
         let source = size_of_val(mesh.vertices()) + size_of_val(mesh.indices());
-        source + bytes(&self.nodes) + bytes(&self.leaves)
+        source + bytes(&self.nodes) + bytes(&self.leaves) + bytes(&self.uprights)
     }
 }
 
@@ -91,9 +113,8 @@ impl Hierarchy {
 pub(super) struct MeshTree {
     pub(super) mesh: Mesh,
     pub(super) tree: Hierarchy,
-    /// Both have one for each leaf, or none.
+    /// One for each leaf, or none.
     pub(super) outlines: Vec<Outline>,
-    pub(super) uprights: Vec<Option<Upright>>,
     /// One for each node, or none.
     pub(super) tilts: Vec<Tilts>,
 }
@@ -104,25 +125,11 @@ impl MeshTree {
             Some(prepared) => prepared.copy_for(owner),
             None => Hierarchy::new(&mesh, owner, |corners| !triangle::is_degenerate(corners)),
         };
-        let mut uprights: Vec<_> =
-            tree.leaves.iter().map(|leaf| Upright::of_leaf(&mesh, leaf)).collect();
-        if uprights.iter().all(Option::is_none) {
-            uprights = Vec::new();
-        }
-        Self {
-            outlines: outlines(&mesh, &tree.leaves),
-            uprights,
-            tilts: tilts(&mesh, &tree),
-            mesh,
-            tree,
-        }
+        Self { outlines: outlines(&mesh, &tree.leaves), tilts: tilts(&mesh, &tree), mesh, tree }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.tree.bytes(&self.mesh)
-            + bytes(&self.outlines)
-            + bytes(&self.uprights)
-            + bytes(&self.tilts)
+        self.tree.bytes(&self.mesh) + bytes(&self.outlines) + bytes(&self.tilts)
     }
 
     pub(super) fn corners(&self, leaf: &Leaf, lane: usize) -> [Vec3; 3] {
@@ -150,7 +157,7 @@ impl Leaf {
     /// The cache lines that every test reads: all but `top` and `triangle`.
     pub(super) const HOT_LINES: usize = 13;
 
-    fn new(mesh: &Mesh, items: &[Item]) -> Self {
+    fn new(mesh: &Mesh, triangles: impl Iterator<Item = u32>) -> Self {
         let zeros = [[0.0; BLOCK]; 3];
         let mut leaf = Self {
             corner: zeros,
@@ -161,8 +168,8 @@ impl Leaf {
             top: [0.0; BLOCK],
             triangle: [0; BLOCK],
         };
-        for (lane, item) in items.iter().enumerate() {
-            let [a, b, c] = mesh.triangle(item.index as usize);
+        for (lane, index) in triangles.enumerate() {
+            let [a, b, c] = mesh.triangle(index as usize);
             let normal = (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3()).as_vec3();
             for axis in 0..3 {
                 leaf.corner[axis][lane] = a[axis];
@@ -171,8 +178,8 @@ impl Leaf {
                 leaf.normal[axis][lane] = normal[axis];
             }
             leaf.edge_size[lane] = ((b - a).abs() + (c - a).abs()).element_sum();
-            leaf.top[lane] = item.bounds.max.z;
-            leaf.triangle[lane] = item.index;
+            leaf.top[lane] = a.z.max(b.z).max(c.z);
+            leaf.triangle[lane] = index;
         }
         leaf
     }

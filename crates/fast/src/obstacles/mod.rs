@@ -317,7 +317,7 @@ impl Obstacles {
             let root = |slot: u32| parts[slot as usize].root(slot);
             let slots = (0..parts.len() as u32)
                 .filter(|&slot| parts[slot as usize].home == Home::Static)
-                .map(|index| Item { bounds: root(index).0, index })
+                .map(|index| Item { bounds: root(index).0, index, size: 1 })
                 .filter(|item| !item.bounds.is_empty());
             static_tree.build(slots, |slot| root(slot).1);
         }
@@ -380,7 +380,9 @@ impl Obstacles {
         if link.item >= CUBOID {
             prefetch::<2>(&self.parts[link.owner as usize]);
         } else if let Form::Mesh(mesh) = &self.parts[link.owner as usize].form {
-            prefetch::<{ Leaf::HOT_LINES }>(&mesh.tree.leaves[link.index()]);
+            if !matches!(mesh.tree.uprights.get(link.index()), Some(Some(_))) {
+                prefetch::<{ Leaf::HOT_LINES }>(&mesh.tree.leaves[link.index()]);
+            }
         }
     }
 

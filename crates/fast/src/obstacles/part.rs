@@ -60,7 +60,7 @@ impl Part {
     pub(super) fn upright(&self, link: Link) -> Option<&Upright> {
         match &self.form {
             Form::Cuboid(cuboid) => cuboid.upright.as_ref(),
-            Form::Mesh(mesh) => mesh.uprights.get(link.item as usize)?.as_ref(),
+            Form::Mesh(mesh) => mesh.tree.uprights.get(link.item as usize)?.as_ref(),
             Form::Round(_) | Form::Posed(_) | Form::Vacant => None,
         }
     }

@@ -77,17 +77,35 @@ impl Rays {
     ) -> Bounds {
         let eye = Triple::splat(simd, eye);
         let (mut min, mut max) = (eye, eye);
-        for at in vectors(simd, rays.end - rays.start) {
-            let ends = Triple::load(simd, &self.ends, rays.start + at).only_in(counts(at), eye);
-            (min, max) = (min.min(ends), max.max(ends));
+        let [x, y, z] = &self.ends;
+        let axes = [x, &y[..x.len()], &z[..x.len()]];
+        for pair in pairs_of_vectors(simd, rays.end - rays.start) {
+            for at in pair {
+                let ends = Triple::load(simd, &axes, rays.start + at).only_in(counts(at), eye);
+                (min, max) = (min.min(ends), max.max(ends));
+            }
         }
         Bounds::of_lanes(min, max)
+    }
+
+    /// A whole fan's worth from some ray on, which can be read with no more bounds checks.
+    #[inline(always)]
+    pub(crate) fn fan(&self, first: usize) -> Window<'_> {
+        let ([x, y, z], size) = (&self.ends, self.ids.len());
+        let ends = [&x[..size], &y[..size], &z[..size]].map(|axis| &axis[first..][..FAN]);
+        Window { ends, ids: &self.ids[first..][..FAN] }
     }
 
     #[inline(always)]
     pub(crate) fn end(&self, ray: usize) -> Vec3 {
         Vec3::new(self.ends[0][ray], self.ends[1][ray], self.ends[2][ray])
     }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Window<'a> {
+    pub(crate) ends: [&'a [f32]; 3],
+    pub(crate) ids: &'a [Id],
 }
 
 /// Slices known to be equally long, so that one bounds check serves all four.

@@ -238,11 +238,14 @@ impl Strays {
         for ((&item, &owner), &place) in items[..len].iter().zip(&*owners).zip(&*places) {
             let (link, part) = (Link { item, owner }, &parts[owner as usize]);
             let stray = &mut self.batch[place as usize % STRAYS];
-            let filtered = match &part.form {
-                Form::Mesh(mesh) => {
-                    let (from, to) =
-                        (Triple::splat(simd, stray.from), Triple::splat(simd, stray.to));
-                    mesh.tree.leaves[link.index()].test_ray(simd, from, to - from)
+            let from = Triple::splat(simd, stray.from);
+            let ray = Triple::splat(simd, stray.to) - from;
+            let filtered = match (part.upright(link), &part.form) {
+                (Some(upright), _) => {
+                    upright.test(simd, stray.from, ray, splat(simd, stray.inverse.z))
+                }
+                (None, Form::Mesh(mesh)) => {
+                    mesh.tree.leaves[link.index()].test_ray(simd, from, ray)
                 }
                 _ => Filtered { sure: 0, maybe: 1 },
             };

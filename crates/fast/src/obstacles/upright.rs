@@ -5,8 +5,9 @@ use tickproof_spec::Mesh;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
 use super::cuboid::ERROR;
-use super::mesh::Leaf;
 use crate::lanes::*;
+
+pub(super) const BOX_TRIANGLES: usize = 12;
 
 /// Its sides are vertical and its top and bottom are level, all exactly. Seen from above it is a
 /// rectangle, but for the rounding of its corners.
@@ -19,8 +20,8 @@ pub(super) struct Upright {
     /// How far its sides can stray from the rectangle's, and the part of a test's error that its own
     /// size accounts for.
     slack: f32,
-    pub(super) bottom: f32,
-    pub(super) top: f32,
+    bottom: f32,
+    top: f32,
 }
 
 impl Upright {
@@ -51,12 +52,18 @@ impl Upright {
         })
     }
 
-    /// The box whose twelve triangles are all that a leaf holds, if there is one.
-    pub(super) fn of_leaf(mesh: &Mesh, leaf: &Leaf) -> Option<Self> {
-        if !leaf.holds(11) || leaf.holds(12) {
+    /// The box that a mesh's next triangles make, if there is one. Boxes that were merged into a
+    /// mesh lie in it so.
+    pub(super) fn in_mesh(mesh: &Mesh, first: usize) -> Option<Self> {
+        let is_level_or_upright = |[a, b, c]: [Vec3; 3]| {
+            a.z == b.z && a.z == c.z || a.xy() == b.xy() || b.xy() == c.xy() || c.xy() == a.xy()
+        };
+        if first + BOX_TRIANGLES > mesh.indices().len()
+            || !is_level_or_upright(mesh.triangle(first))
+        {
             return None;
         }
-        let triangles: [_; 12] = std::array::from_fn(|lane| leaf.corners(mesh, lane));
+        let triangles: [_; BOX_TRIANGLES] = std::array::from_fn(|at| mesh.triangle(first + at));
         let heights = || triangles.as_flattened().iter().map(|corner| corner.z);
         let (bottom, top) = (heights().reduce(f32::min)?, heights().reduce(f32::max)?);
         let mut lid =
@@ -71,7 +78,7 @@ impl Upright {
             let level = [bottom, top].iter().position(|&height| height == corner.z)?;
             Some(1u8 << (4 * level + ring.iter().position(|&post| post == corner.xy())?))
         };
-        let mut sets = [0; 12];
+        let mut sets = [0; BOX_TRIANGLES];
         for (set, [a, b, c]) in sets.iter_mut().zip(&triangles) {
             *set = bit(a)? | bit(b)? | bit(c)?;
         }
@@ -83,7 +90,7 @@ impl Upright {
         };
         let faces =
             [[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7]];
-        Self::new(ring, bottom, top).filter(|_| faces.into_iter().all(is_covered))
+        faces.into_iter().all(is_covered).then(|| Self::new(ring, bottom, top))?
     }
 
     /// Which rays from an eye it blocks. It needs no more division, as it

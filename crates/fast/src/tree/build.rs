@@ -9,7 +9,7 @@
 //! The cost is the area of the boxes that a ray must look into. Simply filling each node from the
 //! top would leave the lowest nodes, which are by far the most, with two or three children each.
 
-use super::split::{bounds_of, halve, split};
+use super::split::{bounds_of, fits_leaf, halve, split};
 use super::{Bounds, Link, Node};
 use crate::column::bytes;
 use crate::lanes::BLOCK;
@@ -25,6 +25,8 @@ const DEEPEST: usize = 64;
 pub(crate) struct Item {
     pub(crate) bounds: Bounds,
     pub(crate) index: u32,
+    /// How many of a leaf's places it takes.
+    pub(crate) size: u32,
 }
 
 /// Some items, which may be split in two. The fork of the first part comes next.
@@ -50,7 +52,7 @@ pub(crate) struct Builder {
 
 impl Builder {
     /// Appends a tree over the items to `nodes`, parents before children, and gives its root.
-    /// `leaf` turns up to `leaf_size` items into a link.
+    /// `leaf` turns items that take up to `leaf_size` places into a link.
     pub(crate) fn build(
         &mut self,
         leaf_size: usize,
@@ -60,7 +62,8 @@ impl Builder {
     ) -> (Bounds, Link) {
         let bounds = bounds_of(&self.items);
         self.forks.clear();
-        self.forks.reserve(2 * self.items.len() / leaf_size);
+        self.forks
+            .reserve(2 * self.items.iter().map(|it| it.size as usize).sum::<usize>() / leaf_size);
         self.add_fork([0, self.items.len()], bounds, leaf_size, 0);
         (bounds, self.link_to(0, owner, nodes, leaf))
     }
@@ -87,7 +90,7 @@ impl Builder {
             own_share: 0,
         };
         self.forks.push(fork);
-        let fits_leaf = items.len() <= leaf_size;
+        let fits_leaf = fits_leaf(items, leaf_size);
         let mut costs = [if fits_leaf { LEAF_COST * bounds.area() } else { f32::INFINITY }; BLOCK];
         let parts = match depth < DEEPEST {
             true => split(items, bounds, leaf_size),

@@ -18,7 +18,7 @@ pub(super) fn split(
     if items.len() <= 1 {
         return None;
     }
-    let fits_leaf = items.len() <= leaf_size;
+    let fits_leaf = fits_leaf(items, leaf_size);
     let binning = Binning::of(items);
     let Some(plane) = cheapest_plane(items, &binning, leaf_size) else {
         return (!fits_leaf).then(|| halve(items));
@@ -35,7 +35,11 @@ pub(super) fn split(
     Some((left, plane.sides))
 }
 
-/// The same, with the items as they are.
+pub(super) fn fits_leaf(items: &[Item], leaf_size: usize) -> bool {
+    items.len() <= leaf_size && items.iter().map(|it| it.size as usize).sum::<usize>() <= leaf_size
+}
+
+/// What [`split`] gives, with the items as they are.
 pub(super) fn halve(items: &[Item]) -> (usize, [Bounds; 2]) {
     let (low, high) = items.split_at(items.len() / 2);
     (low.len(), [bounds_of(low), bounds_of(high)])
@@ -46,7 +50,7 @@ fn cheapest_plane(items: &[Item], binning: &Binning, leaf_size: usize) -> Option
     for item in items {
         for (axis, bin) in binning.bins(item).into_iter().enumerate() {
             let (bounds, count) = &mut bins[axis][bin];
-            (*bounds, *count) = (bounds.union(item.bounds), *count + 1);
+            (*bounds, *count) = (bounds.union(item.bounds), *count + item.size as usize);
         }
     }
     // A leaf costs the same however full it is.

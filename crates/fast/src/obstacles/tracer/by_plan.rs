@@ -51,8 +51,8 @@ struct Visit {
     bundle: u32,
     /// Where its outcomes start and end.
     fans: [u32; 2],
-    /// Where its pairs of groups start and end in `groups`.
-    pairs: [u16; 2],
+    /// Where its groups start and end in `groups`.
+    groups: [u16; 2],
 }
 
 impl Visit {
@@ -67,8 +67,8 @@ impl Visit {
     }
 
     #[inline(always)]
-    fn pairs(&self) -> Range<usize> {
-        self.pairs[0].into()..self.pairs[1].into()
+    fn groups(&self) -> Range<usize> {
+        self.groups[0].into()..self.groups[1].into()
     }
 }
 
@@ -102,11 +102,10 @@ impl ByPlan {
         let (view, groups, boxes) = (self.plans.reader(), &mut self.groups, &mut self.boxes);
         (groups.len, boxes.len) = (0, 0);
         for (visit, number) in self.visits[..self.len].iter_mut().zip(0..) {
-            let (plan, first) = (view(visit.plan), groups.len / 2);
+            let (plan, first) = (view(visit.plan), groups.len);
             visit.error = Near::error(plan, visit.eye.into(), visit.bounds);
-            let pairs = plan.groups_within(simd, visit.bounds, groups.room(MOST_GROUPS));
-            (visit.pairs, groups.len) =
-                ([first as u16, (first + pairs) as u16], 2 * (first + pairs));
+            groups.len += plan.groups_within(simd, visit.bounds, groups.room(MOST_GROUPS));
+            visit.groups = [first as u16, groups.len as u16];
             let room = boxes.room(MOST_BOXES);
             boxes.len += plan.boxes_within(simd, visit.bounds, number << VISIT_SHIFT, room);
         }
@@ -222,16 +221,16 @@ impl Tracer {
     #[inline(always)]
     fn test_walls<S: Simd>(&mut self, simd: S, Job { rays, .. }: Job) {
         let ByPlan { plans, visits, len, groups, near, .. } = &mut self.by_plan;
-        let (view, visits, pairs) = (plans.reader(), &visits[..*len], groups.as_chunks().0);
+        let (view, visits, groups) = (plans.reader(), &visits[..*len], &groups[..]);
         let outcomes = &mut self.outcomes.data[..];
         for step in 0..=visits.len() {
             if let Some(later) = visits.get(step + 2).filter(|later| later.is_cold) {
                 let plan = view(later.plan);
-                pairs[later.pairs()].as_flattened().iter().for_each(|&it| plan.prefetch_group(it));
+                groups[later.groups()].iter().for_each(|&it| plan.prefetch_group(it));
             }
             if let Some(next) = visits.get(step) {
-                let (eye, pairs) = (next.eye.into(), &pairs[next.pairs()]);
-                if !near[step % 2].take(simd, view(next.plan), pairs, eye, next.error) {
+                let (eye, groups) = (next.eye.into(), &groups[next.groups()]);
+                if !near[step % 2].take(simd, view(next.plan), groups, eye, next.error) {
                     next.fans().for_each(|fan| self.unplanned.push(fan));
                 }
             }
@@ -258,24 +257,23 @@ impl Tracer {
     /// Traces each visit's fans among the boxes that are near it.
     #[inline(always)]
     fn test_other_boxes<S: Simd>(&mut self, simd: S, job: Job) {
-        let boxes = std::mem::take(&mut self.by_plan.boxes);
-        for of_one in boxes.chunk_by(|a, b| a >> VISIT_SHIFT == b >> VISIT_SHIFT) {
-            let visit = &self.by_plan.visits[(of_one[0] >> VISIT_SHIFT) as usize % BUNDLES];
+        let (mut boxes, mut left) = (std::mem::take(&mut self.by_plan.boxes), 0);
+        let (view, visits) = (self.by_plan.plans.reader(), &self.by_plan.visits);
+        for number in 0..boxes.len {
+            let (tagged, outcomes) = (boxes[number], &mut self.outcomes.data);
+            let visit = &visits[(tagged >> VISIT_SHIFT) as usize % BUNDLES];
+            let link = view(visit.plan).link(tagged % (1 << VISIT_SHIFT));
+            let is_done = test_upright(simd, job, link, &mut outcomes[visit.outcomes()]);
+            (boxes.data[left], left) = (tagged, left + usize::from(!is_done));
+        }
+        drop(view);
+        for of_one in boxes[..left].chunk_by(|a, b| a >> VISIT_SHIFT == b >> VISIT_SHIFT) {
+            let visit = self.by_plan.visits[(of_one[0] >> VISIT_SHIFT) as usize % BUNDLES];
             let plan = self.by_plan.plans.reader()(visit.plan);
-            let fans = visit.fans();
             self.cut.len = 0;
-            for place in of_one.iter().map(|place| place % (1 << VISIT_SHIFT)) {
-                let (link, outcomes) =
-                    (plan.link(place), &mut self.outcomes.data[visit.outcomes()]);
-                if !test_upright(simd, job, link, outcomes) {
-                    plan.add_box(place, &mut self.cut);
-                }
-            }
-            if self.cut.len == 0 {
-                continue;
-            }
+            of_one.iter().for_each(|place| plan.add_box(place % (1 << VISIT_SHIFT), &mut self.cut));
             self.cut.seal(simd);
-            for home in fans {
+            for home in visit.fans() {
                 let outcome = &self.outcomes[home as usize];
                 if outcome.clear != 0 {
                     self.trace_in_cut(simd, job, &[(home, outcome.bounds(simd, job))]);
@@ -290,19 +288,22 @@ impl Tracer {
 #[inline(always)]
 fn test_upright<S: Simd>(simd: S, job: Job, link: Link, outcomes: &mut [Outcome]) -> bool {
     let part = &job.world.obstacles.parts[link.owner as usize];
-    let Some(upright) = part.upright(link) else { return false };
+    let Some(&upright) = part.upright(link) else { return false };
     for outcome in outcomes {
-        let viewer = &job.bundles[outcome.bundle as usize].viewer;
-        let asked = if viewer.heeds(part) { outcome.clear } else { 0 };
-        let (mut sure, mut doubts) = (0, 0);
-        for at in vectors(simd, FAN.min(outcome.count as usize)) {
-            let first = outcome.first as usize + at;
-            let rays = Triple::load(simd, &job.rays.ends, first) - Triple::splat(simd, viewer.eye);
-            let filtered = upright.test(simd, viewer.eye, rays, invert(simd, rays).0.z);
-            let strangers = part.strangers::<S>(words(simd, &job.rays.ids, first));
-            sure |= (filtered.sure & strangers) << at;
-            doubts |= (filtered.doubts() & strangers) << at;
+        let (viewer, rays) =
+            (job.bundles[outcome.bundle as usize].viewer, job.rays.fan(outcome.first as usize));
+        let (mut sure, mut doubts, mut strangers) = (0, 0, 0);
+        for pair in pairs_of_vectors(simd, FAN.min(outcome.count as usize)) {
+            for at in pair {
+                let directions =
+                    Triple::load(simd, &rays.ends, at) - Triple::splat(simd, viewer.eye);
+                let filtered =
+                    upright.test(simd, viewer.eye, directions, invert(simd, directions).0.z);
+                (sure, doubts) = (sure | filtered.sure << at, doubts | filtered.doubts() << at);
+                strangers |= part.strangers::<S>(words(simd, rays.ids, at)) << at;
+            }
         }
+        let asked = if viewer.heeds(part) { outcome.clear & strangers } else { 0 };
         (outcome.clear, outcome.tests) = (outcome.clear & !(sure & asked), outcome.tests + 1);
         if doubts & asked != 0 {
             return false;

@@ -99,7 +99,7 @@ impl Bundle {
             self.viewer.eye,
             self.rays(),
             #[inline(always)]
-            |at| first_lanes(simd, self.len() - at),
+            |at| first_lanes(simd, self.len().wrapping_sub(at)),
         )
     }
 }

@@ -1,9 +1,9 @@
 //! The walls near one bundle, as seen from its eye, and their test against its rays.
 
-use fearless_simd::{f32x4, f32x8, u32x8};
+use fearless_simd::f32x4;
 use glam::{Vec3, Vec3A, Vec3Swizzles, vec2};
 
-use super::plan::{FIELDS, GROUP, PlanView};
+use super::plan::{FIELDS, GROUP, PlanView, WHOLE_RING};
 use crate::lanes::*;
 use crate::obstacles::Rays;
 use crate::tree::Bounds;
@@ -11,14 +11,11 @@ use crate::tree::Bounds;
 /// How far off a test can be, for each square metre of the largest coordinate in it.
 const ERROR: f32 = 64.0 * ROUNDING;
 
-/// Groups are read two at a time.
-const PAIR: usize = 2 * GROUP;
-
-/// With more pairs of groups than this near a bundle, the tree is the quicker.
-const MOST_PAIRS: usize = 48;
+/// With more groups than this near a bundle, the tree is the quicker.
+const MOST_GROUPS: usize = 96;
 
 /// Holds them all, and is a power of two so that a mask can stand for a bounds check.
-const MASKED: usize = (MOST_PAIRS * PAIR * FIELDS).next_power_of_two();
+const MASKED: usize = (MOST_GROUPS * GROUP * FIELDS).next_power_of_two();
 
 /// The most vectors of rays that are held against a wall together.
 const VECTORS: usize = 4;
@@ -32,12 +29,12 @@ pub(in crate::obstacles) const fn rays_together<S: Simd>() -> usize {
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub(in crate::obstacles) struct Near {
-    /// For each pair of groups, a vector each of: the x and y of `a` and of `b`, which are the
+    /// For each vector of walls, a vector each of: the x and y of `a` and of `b`, which are the
     /// walls' ends less the eye, and `a × b` plus the error. Where that product would be negative,
     /// both ends are negated, which to the test is the same as swapping them.
-    numbers: [f32; MASKED + PAIR * FIELDS],
+    numbers: [f32; MASKED + BLOCK * FIELDS],
     /// Where each wall that must be tested is in those.
-    walls: [u32; (MOST_PAIRS + 1) * PAIR],
+    walls: [u32; MOST_GROUPS * GROUP + BLOCK],
     len: usize,
     eye: Vec3,
     error: f32,
@@ -58,42 +55,46 @@ impl Near {
         ERROR * size * size + TINY
     }
 
-    /// Takes the walls of some pairs of groups that rays from `eye` may cross.
+    /// Takes the walls of some whole vectors of groups that rays from `eye` may cross.
     /// It fails, and holds none, if they are too many or the eye is too nearly on one to tell its side.
     #[inline(always)]
     pub(in crate::obstacles) fn take<S: Simd>(
         &mut self,
         simd: S,
         plan: PlanView,
-        pairs: &[[u32; 2]],
+        groups: &[u32],
         eye: Vec3,
         error: f32,
     ) -> bool {
         (self.eye, self.error, self.len) = (eye, error, 0);
-        if pairs.len() > MOST_PAIRS {
+        if groups.len() > MOST_GROUPS {
             return false;
         }
-        let (mut len, mut least_area) = (0, u32x8::splat(simd, u32::MAX));
-        let mut places = u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
-        let rooms = self.numbers.as_chunks_mut::<{ PAIR * FIELDS }>().0;
-        for (&[first, second], room) in pairs.iter().zip(rooms) {
-            let groups = [plan.group(first), plan.group(second)];
+        let (mut len, mut least_area) = (0, S::u32s::splat(simd, u32::MAX));
+        let (mut places, width) = (lane_numbers(simd), width::<S>());
+        let rooms = self.numbers.chunks_exact_mut(width * FIELDS);
+        for (some, room) in groups.chunks_exact(width / GROUP).zip(rooms) {
+            let groups = std::array::from_fn(|number| plan.group(some[number % some.len()]));
             let (ax, ay) = (field(simd, groups, 0) - eye.x, field(simd, groups, 1) - eye.y);
             let (bx, by) = (field(simd, groups, 2) - eye.x, field(simd, groups, 3) - eye.y);
             let area = ax.mul_sub(by, ay * bx);
-            let keep = (area + field(simd, groups, 4)).simd_ge(-error);
+            let behind = field(simd, groups, 4);
+            // An eye that is in front of one of a ring's walls is outside it.
+            let may_be_inside =
+                behind.simd_eq(WHOLE_RING) & greatest_of_fours(simd, area).simd_le(error);
+            let keep = (area + behind).simd_ge(-error) | may_be_inside;
             least_area = least_area.min(area.abs().to_bits());
             let sign = area.to_bits() & 1 << 31;
             for (number, end) in [ax, ay, bx, by].into_iter().enumerate() {
-                put(f32x8::from_bits(end.to_bits() ^ sign), room, number * PAIR);
+                put(S::f32s::from_bits(end.to_bits() ^ sign), room, number * width);
             }
-            put(area.abs() + error, room, 4 * PAIR);
+            put(area.abs() + error, room, 4 * width);
             put(places.compress(keep), &mut self.walls, len);
-            len += keep.to_bitmask().count_ones() as usize;
-            places += (PAIR * FIELDS) as u32;
+            len += count::<S>(keep);
+            places += (width * FIELDS) as u32;
         }
         self.len = len;
-        let fails = least_area.simd_le(error.to_bits()).any_true() && self.is_on_a_wall();
+        let fails = least_area.simd_le(error.to_bits()).any_true() && self.is_on_a_wall(width);
         self.len = if fails { 0 } else { len };
         !fails
     }
@@ -101,9 +102,9 @@ impl Near {
     /// On a wall's line but beyond its ends, the eye's side makes no difference.
     #[cold]
     #[inline(never)]
-    fn is_on_a_wall(&self) -> bool {
+    fn is_on_a_wall(&self, width: usize) -> bool {
         self.walls[..self.len].iter().any(|&wall| {
-            let number = |field: usize| self.numbers[wall as usize + field * PAIR];
+            let number = |field: usize| self.numbers[wall as usize + field * width];
             let (a, b) = (vec2(number(0), number(1)), vec2(number(2), number(3)));
             a.perp_dot(b).abs().max(a.dot(b)) <= self.error
         })
@@ -147,10 +148,11 @@ impl Near {
         }
         let mut deepest = [S::i32s::splat(simd, -1); N];
         for &wall in &self.walls[..self.len] {
-            let numbers = &self.numbers[wall as usize % MASKED..][..PAIR * FIELDS];
-            let (ax, ay) = (splat(simd, numbers[0]), splat(simd, numbers[PAIR]));
-            let (bx, by) = (splat(simd, numbers[2 * PAIR]), splat(simd, numbers[3 * PAIR]));
-            let area = splat(simd, numbers[4 * PAIR]);
+            let numbers = &self.numbers[wall as usize % MASKED..][..BLOCK * FIELDS];
+            let number = |field: usize| numbers[field * width::<S>()];
+            let (ax, ay) = (splat(simd, number(0)), splat(simd, number(1)));
+            let (bx, by) = (splat(simd, number(2)), splat(simd, number(3)));
+            let area = splat(simd, number(4));
             for vector in 0..N {
                 let (x, y) = directions[vector];
                 let right = ax.mul_sub(y, ay.mul_sub(x, padding));
@@ -170,9 +172,25 @@ impl Near {
     }
 }
 
-/// One field of two groups.
+/// One field of as many groups as fill a vector. The others are never read.
 #[inline(always)]
-fn field<S: Simd>(simd: S, [first, second]: [&[f32]; 2], number: usize) -> f32x8<S> {
-    let low: f32x4<S> = load(simd, first, number * GROUP);
-    low.combine(load::<S, f32x4<S>>(simd, second, number * GROUP))
+fn field<S: Simd>(simd: S, [a, b, c, d]: [&[f32]; BLOCK / GROUP], number: usize) -> S::f32s {
+    let at = number * GROUP;
+    let low = load::<S, f32x4<S>>(simd, a, at).combine(load::<S, f32x4<S>>(simd, b, at));
+    let high = load::<S, f32x4<S>>(simd, c, at).combine(load::<S, f32x4<S>>(simd, d, at));
+    floats(simd, low.combine(high).as_slice(), 0)
+}
+
+/// In each lane, the greatest of its group.
+#[inline(always)]
+fn greatest_of_fours<S: Simd>(simd: S, mut numbers: S::f32s) -> S::f32s {
+    for partner in [1, 2] {
+        let bytes = S::u8s::from_fn(
+            simd,
+            #[inline(always)]
+            |byte| (byte % 16 ^ (4 * partner)) as u8,
+        );
+        numbers = numbers.max(numbers.swizzle_dyn_within_blocks(bytes));
+    }
+    numbers
 }

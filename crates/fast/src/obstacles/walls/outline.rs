@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 use tickproof_math::triangle;
 use tickproof_spec::Mesh;
 
-use super::plan::{FIELDS, GROUP, Group};
+use super::plan::{FIELDS, GROUP, Group, WHOLE_RING};
 use crate::lanes::{BLOCK, ROUNDING, TINY};
 use crate::obstacles::mesh::Leaf;
 
@@ -198,10 +198,14 @@ fn close_rings(walls: &[Wall], outlines: &mut [Outline]) {
         let Some(is_clockwise) = winding(&posts) else { continue };
         let low = posts.iter().fold(f32::NEG_INFINITY, |low, post| low.max(post.low));
         let high = posts.iter().fold(f32::INFINITY, |high, post| high.min(post.high));
+        let group = |start: &usize| (walls[start / 2].leaf, walls[start / 2].lane / GROUP);
+        let is_whole =
+            starts.len() == GROUP && starts.iter().all(|start| group(start) == group(&first));
         for start in starts.iter().map(|start| start ^ usize::from(!is_clockwise)) {
             let (Wall { leaf, lane, .. }, a, b) = (&walls[start / 2], post(start), post(start ^ 1));
             let outline = &mut outlines[*leaf];
-            outline.set_wall(*lane, a.at, b.at, reach_behind(a.at, b.at, &posts));
+            let behind = if is_whole { WHOLE_RING } else { reach_behind(a.at, b.at, &posts) };
+            outline.set_wall(*lane, a.at, b.at, behind);
             (outline.inner.low[*lane], outline.inner.high[*lane]) = (low, high);
         }
     }

@@ -14,9 +14,11 @@ pub(super) const GROUP: usize = 4;
 pub(in crate::obstacles) const MOST_GROUPS: usize = 240;
 
 /// A wall has the x and y of its start and of its end, clockwise if it is in a ring. Its last field
-/// is its length times how far its ring reaches behind it. That is infinity if it is in none, and
-/// −∞ where there is no wall, which puts every eye behind it.
+/// is its length times how far its ring reaches behind it. That is infinity if it is in none,
+/// [`WHOLE_RING`] if its group is all of its ring, and −∞ where there is no wall, which puts every eye
+/// behind it.
 pub(super) const FIELDS: usize = 5;
+pub(super) const WHOLE_RING: f32 = 0.0;
 pub(super) type Group = [[f32; GROUP]; FIELDS];
 
 /// A block of groups' bounds has their least x and y, and their greatest.
@@ -167,8 +169,8 @@ impl<'a> PlanView<'a> {
         prefetch_at::<2, _>(self.numbers, place as usize);
     }
 
-    /// Writes the places of the groups within some bounds, and gives how many pairs they make. The
-    /// first group of a plan has no walls, and makes up an odd number.
+    /// Writes the places of the groups within some bounds, and counts them. The first group
+    /// of a plan has no walls, and fills up the last vector.
     #[inline(always)]
     pub(in crate::obstacles) fn groups_within<S: Simd>(
         self,
@@ -193,8 +195,8 @@ impl<'a> PlanView<'a> {
                 next += size * width::<S>() as u32;
             }
         }
-        places[len] = empty;
-        len.div_ceil(2)
+        put(S::u32s::splat(simd, empty), places, len);
+        len.next_multiple_of(width::<S>() / GROUP)
     }
 
     /// Writes the places of the other boxes that may be within some bounds, each with `tag` added,

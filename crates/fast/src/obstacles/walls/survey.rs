@@ -4,7 +4,7 @@ use fearless_simd::{f32x4, f32x8, mask32x4, mask32x8};
 use tickproof_spec::Layers;
 
 use super::outline::{Heights, Outline, WALLS};
-use super::plan::{Draft, FIELDS, GROUP, Plan, WINDOW};
+use super::plan::{Draft, FIELDS, GROUP, Plan, WHOLE_RING, WINDOW};
 use crate::lanes::*;
 use crate::obstacles::{CUBOID, Form, NOBODY, Obstacles, Part};
 use crate::prefetch::prefetch;
@@ -21,8 +21,6 @@ const TOO_LONG: f32 = 4.0;
 pub(in crate::obstacles) struct Ring {
     pub(in crate::obstacles) x: [f32; 4],
     pub(in crate::obstacles) y: [f32; 4],
-    /// See [`FIELDS`].
-    pub(in crate::obstacles) behind: f32,
 }
 
 /// The rays that a plan is to serve.
@@ -45,7 +43,7 @@ impl Brief<'_> {
     fn all_heed(&self, part: &Part) -> bool {
         part.layers.intersects(self.blocked_by)
             && part.owner == NOBODY
-            && self.entities.iter().all(|roster| roster.slot(part.id).is_none())
+            && self.entities.iter().all(|roster| roster.lacks(part.id))
     }
 
     #[inline(always)]
@@ -134,10 +132,10 @@ impl Survey {
             let is_taken = match &part.form {
                 _ if !is_heeded || !draft.has_room(WALLS / GROUP) => false,
                 Form::Cuboid(cuboid) => match cuboid.ring(slab) {
-                    Some(Ring { x, y, behind }) => {
+                    Some(Ring { x, y }) => {
                         let next = |[a, b, c, d]: [f32; 4]| [b, c, d, a];
                         let (low, high) = (middle - half, middle + half);
-                        let group = [x, y, next(x), next(y), [behind; GROUP]];
+                        let group = [x, y, next(x), next(y), [WHOLE_RING; GROUP]];
                         draft.add_group(group, [low.x, low.y, high.x, high.y]);
                         true
                     }
