@@ -27,10 +27,9 @@ pub(super) struct Cuboid {
     slack: f32,
     /// The highest corner's z.
     top: f32,
-    /// The lowest corner's z, if the box is turned about Z alone and so has a level top and bottom.
-    bottom: Option<f32>,
     corners: [Vec3; 8],
-    rotation: Quat,
+    /// A `Quat` would be aligned, and take a [`Part`](super::Part) past four cache lines.
+    rotation: [f32; 4],
 }
 
 impl Cuboid {
@@ -58,31 +57,29 @@ impl Cuboid {
                 + 2.0 * ERROR * extent.element_sum()
                 + MIN_MAGNITUDE,
             top: bounds.max.z,
-            bottom: is_level.then_some(bounds.min.z),
             corners,
-            rotation,
+            rotation: rotation.to_array(),
         }
     }
 
     pub(super) fn is(&self, center: Vec3, half: Vec3, rotation: Quat) -> bool {
-        (self.center, self.half, self.rotation) == (center, half, rotation)
+        (self.center, self.half, self.rotation) == (center, half, rotation.to_array())
     }
 
     pub(super) fn shape(&self) -> Shape {
-        Shape::Box { center: self.center, half_extents: self.half, rotation: self.rotation }
+        let rotation = Quat::from_array(self.rotation);
+        Shape::Box { center: self.center, half_extents: self.half, rotation }
     }
 
     pub(super) fn bounds(&self) -> Bounds {
         Bounds::of(self.corners)
     }
 
-    /// Its sides, if it is upright, reaches past two heights, and is thick enough to be convex
-    /// however its corners were rounded.
+    /// Its sides, if it is upright and reaches past two heights.
     #[inline(always)]
     pub(super) fn ring(&self, [low, high]: [f32; 2]) -> Option<Ring> {
-        let (size, slack) = (2.0 * self.half.xy(), self.slack);
         let [a, d, b, c, ..] = &self.corners;
-        (self.bottom? < low && high < self.top && size.min_element() > slack)
+        (self.upright.is_some() && a.z < low && high < self.top)
             .then_some(Ring { x: [a.x, b.x, c.x, d.x], y: [a.y, b.y, c.y, d.y] })
     }
 

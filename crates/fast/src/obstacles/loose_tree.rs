@@ -1,11 +1,15 @@
 //! The tree of the obstacles that move or are new, which is refitted until it is worn out.
+//!
+//! It is rebuilt often, so by median splits, which take a tenth of the time of the static tree's.
+
+use glam::Vec3;
 
 use crate::column::{bytes, set_or_push};
 use crate::lanes::BLOCK;
-use crate::tree::{Bounds, Builder, Item, Link, Node};
+use crate::tree::{Bounds, Link, Node};
 
 /// Refitting stops, and the tree is rebuilt, once its boxes have grown by this factor.
-const WORN_OUT: f32 = 1.5;
+const WORN_OUT: f32 = 1.3;
 
 /// Marks a lane that holds a node, or nothing, rather than a member.
 const NO_MEMBER: u32 = u32::MAX;
@@ -24,7 +28,8 @@ pub(super) struct LooseTree {
     /// For each member, its node × 16 + its lane.
     seats: Vec<u32>,
     node_bounds: Vec<Bounds>,
-    builder: Builder,
+    /// Room to order the members' centres and places in.
+    centres: Vec<(Vec3, u32)>,
     area_when_built: f32,
     need: Need,
     top: (Bounds, Link),
@@ -47,7 +52,7 @@ impl LooseTree {
             lanes: Vec::new(),
             seats: Vec::new(),
             node_bounds: Vec::new(),
-            builder: Builder::default(),
+            centres: Vec::new(),
             area_when_built: 0.0,
             need: Need::Nothing,
             top: NOTHING,
@@ -60,11 +65,11 @@ impl LooseTree {
 
     /// Keeps the members that `keep` accepts, and closes the gaps. It is given each place, vacant
     /// ones too, then where that member would go, and the member.
-    pub(super) fn retain(&mut self, mut keep: impl FnMut(usize, usize, (Bounds, Link)) -> bool) {
+    pub(super) fn retain(&mut self, mut keep: impl FnMut(u32, u32, (Bounds, Link)) -> bool) {
         let (mut old, mut new) = (0, 0);
         self.members.retain(|&member| {
             let kept = keep(old, new, member);
-            (old, new) = (old + 1, new + usize::from(kept));
+            (old, new) = (old + 1, new + u32::from(kept));
             kept
         });
         self.vacant.clear();
@@ -83,24 +88,24 @@ impl LooseTree {
         if self.need == Need::Nothing { std::slice::from_ref(&self.top) } else { &self.members }
     }
 
-    pub(super) fn add(&mut self, bounds: Bounds, link: Link) -> usize {
-        let place = self.vacant.pop().map_or(self.members.len(), |place| place as usize);
-        set_or_push(&mut self.members, place, NOTHING);
+    pub(super) fn add(&mut self, bounds: Bounds, link: Link) -> u32 {
+        let place = self.vacant.pop().unwrap_or(self.members.len() as u32);
+        set_or_push(&mut self.members, place as usize, NOTHING);
         self.replace(place, bounds, link);
         place
     }
 
-    #[inline]
-    pub(super) fn replace(&mut self, place: usize, bounds: Bounds, link: Link) {
-        self.members[place] = (bounds, link);
+    #[inline(always)]
+    pub(super) fn replace(&mut self, place: u32, bounds: Bounds, link: Link) {
+        self.members[place as usize] = (bounds, link);
         let need = if self.seat(place).is_some() { Need::Refit } else { Need::Rebuild };
         self.need = self.need.max(need);
     }
 
     /// Empties the member's lane. The boxes above it stay as they are, which is only slack.
-    pub(super) fn remove(&mut self, place: usize) {
-        self.members[place] = NOTHING;
-        self.vacant.push(place as u32);
+    pub(super) fn remove(&mut self, place: u32) {
+        self.members[place as usize] = NOTHING;
+        self.vacant.push(place);
         match self.seat(place) {
             Some(seat) if self.len() > 0 => {
                 self.nodes[seat / BLOCK].set(seat % BLOCK, NOTHING.0, NOTHING.1);
@@ -124,11 +129,11 @@ impl LooseTree {
 
     pub(super) fn bytes(&self) -> usize {
         let tree = bytes(&self.nodes) + bytes(&self.lanes) + bytes(&self.node_bounds);
-        tree + bytes(&self.members) + bytes(&self.seats) + self.builder.bytes()
+        tree + bytes(&self.members) + bytes(&self.seats) + bytes(&self.centres)
     }
 
-    fn seat(&self, place: usize) -> Option<usize> {
-        self.seats.get(place).filter(|&&seat| seat != NO_MEMBER).map(|&seat| seat as usize)
+    fn seat(&self, place: u32) -> Option<usize> {
+        self.seats.get(place as usize).filter(|&&seat| seat != NO_MEMBER).map(|&seat| seat as usize)
     }
 
     fn rebuild(&mut self) {
@@ -137,47 +142,39 @@ impl LooseTree {
             self.vacant.clear();
         }
         let members = self.members.iter().zip(0..).filter(|((bounds, _), _)| !bounds.is_empty());
-        self.builder.items.clear();
-        self.builder.items.extend(members.map(|(&(bounds, _), index)| Item {
-            bounds,
-            index,
-            size: 1,
-        }));
+        let mut centres = std::mem::take(&mut self.centres);
+        centres.clear();
+        centres
+            .extend(members.map(|((bounds, _), place)| ((bounds.min + bounds.max).into(), place)));
         self.seats.clear();
         self.seats.resize(self.members.len(), NO_MEMBER);
         self.nodes.clear();
         self.lanes.clear();
-        if self.builder.items.len() <= 1 {
-            self.top = self
-                .builder
-                .items
-                .first()
-                .map_or(NOTHING, |only| self.members[only.index as usize]);
-            return;
+        if centres.len() <= 1 {
+            self.top = centres.first().map_or(NOTHING, |&(_, only)| self.members[only as usize]);
+        } else {
+            order(&mut centres);
+            self.top.1 = self.add_node(&centres);
+            self.area_when_built = self.refit();
         }
+        self.centres = centres;
+    }
 
-        // Leaves name members for now, under an owner that no node has. Refitting fills them in.
-        let mut name_member = |items: &[Item]| Link::to_leaf(self.owner, items[0].index as usize);
-        self.top = self.builder.build(1, self.owner, &mut self.nodes, &mut name_member);
-        // The next build may need a few more nodes, and must not allocate in a steady frame.
-        if self.nodes.capacity() < self.nodes.len() * 5 / 4 + 4
-            || self.lanes.capacity() < self.nodes.capacity()
-        {
-            self.nodes.reserve(self.nodes.len() + 8);
-            self.lanes.reserve(self.nodes.capacity());
-            self.node_bounds.reserve(self.nodes.capacity());
+    /// Adds a node over some members in [`order`], and those below it. Refitting fills in the boxes.
+    fn add_node(&mut self, members: &[(Vec3, u32)]) -> Link {
+        let index = self.nodes.len();
+        self.nodes.push(Node::EMPTY);
+        self.lanes.push([NO_MEMBER; BLOCK]);
+        for (lane, some) in members.chunks(unit(members.len())).enumerate() {
+            if let &[(_, place)] = some {
+                self.lanes[index][lane] = place;
+                self.seats[place as usize] = (index * BLOCK + lane) as u32;
+            } else {
+                let child = self.add_node(some);
+                self.nodes[index].set(lane, Bounds::EMPTY, child);
+            }
         }
-        for (index, node) in self.nodes.iter().enumerate() {
-            self.lanes.push(std::array::from_fn(|lane| {
-                let link = node.link(lane);
-                if link.is_node() || link.owner != self.owner {
-                    return NO_MEMBER;
-                }
-                self.seats[link.index()] = (index * BLOCK + lane) as u32;
-                link.item
-            }));
-        }
-        self.area_when_built = self.refit();
+        Link::to_node(self.owner, index)
     }
 
     /// Recomputes every box from the members up, and gives the nodes' total area.
@@ -200,4 +197,31 @@ impl LooseTree {
         // Square roots keep one far outlier from hiding what happens to the rest.
         self.node_bounds.iter().map(|bounds| bounds.area().sqrt().sqrt()).sum::<f32>().powi(4)
     }
+}
+
+/// How many of so many members go under each lane of a node: a power of sixteen.
+fn unit(members: usize) -> usize {
+    BLOCK.pow((members - 1).ilog(BLOCK))
+}
+
+/// Halves along the longest axis, always at a whole number of [`unit`]s. So every aligned run of
+/// 16, 256, 4096, … members is compact.
+fn order(members: &mut [(Vec3, u32)]) {
+    if members.len() <= BLOCK {
+        return;
+    }
+    let unit = unit(members.len());
+    let middle = members.len().div_ceil(unit) / 2 * unit;
+    // A sample is enough to choose the axis, and mostly misses a stray.
+    let sample = members.iter().step_by(members.len().div_ceil(32));
+    let axis = Bounds::of(sample.map(|&(centre, _)| centre)).size().max_position();
+    let by = |axis: usize| move |a: &(Vec3, u32), b: &(Vec3, u32)| a.0[axis].total_cmp(&b.0[axis]);
+    match axis {
+        0 => members.select_nth_unstable_by(middle, by(0)),
+        1 => members.select_nth_unstable_by(middle, by(1)),
+        _ => members.select_nth_unstable_by(middle, by(2)),
+    };
+    let (low, high) = members.split_at_mut(middle);
+    order(low);
+    order(high);
 }

@@ -24,6 +24,7 @@ mod walls;
 
 pub(crate) use changes::{Change, Version};
 pub(crate) use fan::Viewer;
+use glam::Vec4;
 pub use mesh::prepare_mesh;
 pub(crate) use part::Part;
 pub(crate) use ray::{Crossing, Filter, Segment, Walker};
@@ -31,7 +32,8 @@ pub(crate) use rays::{Rays, Writer};
 use rustc_hash::FxHashMap;
 pub(crate) use strays::{STRAYS, Stray, Strays};
 use tickproof_math::capsule::Capsule;
-use tickproof_spec::{Error, Id, Obstacle, Shape, check};
+use tickproof_spec::limits::{MAX_MAGNITUDE, MIN_MAGNITUDE};
+use tickproof_spec::{Error, Id, Layers, Obstacle, Shape, check};
 pub(crate) use tracer::{Bundle, Outcome, Surroundings, Tracer};
 
 use self::changes::Changes;
@@ -42,7 +44,7 @@ use self::static_tree::StaticTree;
 use self::tilts::Tilts;
 use crate::column::{bytes, set_or_push};
 use crate::lanes::Simd;
-use crate::prefetch::prefetch;
+use crate::prefetch::{prefetch, prefetch_at};
 use crate::recent::Recent;
 use crate::tree::{Bounds, Cut, Cutter, Item, Link, Node};
 
@@ -61,7 +63,11 @@ const A_WHOLE_LEVEL: usize = 10_000;
 pub(crate) struct Obstacles {
     slots: FxHashMap<Id, u32>,
     parts: Vec<Part>,
+    /// What [`Part::layers_as_post`] gives for each, where it is quick to read.
+    posts: Vec<Layers>,
     vacant: Vec<u32>,
+    /// The slot that was set last. Games set their bodies in the same order in every frame.
+    last_set: u32,
     static_tree: StaticTree,
     loose_tree: LooseTree,
     /// How many in the loose tree are `Home::New`.
@@ -85,7 +91,9 @@ impl Obstacles {
         Self {
             slots: FxHashMap::default(),
             parts: Vec::new(),
+            posts: Vec::new(),
             vacant: Vec::new(),
+            last_set: 0,
             static_tree: StaticTree::new(),
             loose_tree: LooseTree::new(LOOSE),
             newcomers: 0,
@@ -138,29 +146,37 @@ impl Obstacles {
         Some(obstacle)
     }
 
-    #[inline]
     pub(crate) fn set(&mut self, id: Id, obstacle: Obstacle) -> Result<(), Error> {
         self.move_body(id, &obstacle).map_or_else(|| self.place(id, obstacle, false), Ok)
     }
 
     /// A short way for what a crowd does in every frame: a capsule that has moved before moves again.
+    #[inline(always)]
     fn move_body(&mut self, id: Id, obstacle: &Obstacle) -> Option<()> {
-        let (&Shape::Capsule { a, b, radius }, &slot) = (&obstacle.shape, self.slots.get(&id)?)
-        else {
-            return None;
+        let &Shape::Capsule { a, b, radius } = &obstacle.shape else { return None };
+        let is_next = |part: &Part| part.id == id && matches!(part.form, Form::Round(_));
+        let slot = match self.parts.get(self.last_set as usize + 1).is_some_and(is_next) {
+            true => self.last_set + 1,
+            false => *self.slots.get(&id)?,
         };
+        self.last_set = slot;
+        prefetch_at::<1, _>(&self.parts, slot as usize + 8);
         let part = &mut self.parts[slot as usize];
         let (Form::Round(old), Home::Moving(place)) = (&mut part.form, part.home) else {
             return None;
         };
-        let (a, b) = (check::point("a", a).ok()?, check::point("b", b).ok()?);
-        let capsule = Capsule { a, b, radius: check::length("radius", radius).ok()? };
+        let (a, b) = (stored(a.extend(radius))?, stored(b.extend(radius))?);
+        let capsule = Capsule { a: a.truncate(), b: b.truncate(), radius: a.w };
         let owner = Some(part.owner).filter(|&owner| owner != NOBODY);
-        if (old.a, old.b) == (a, b) || (part.layers, owner) != (obstacle.layers, obstacle.owner) {
+        if radius < 0.0
+            || (old.a, old.b) == (capsule.a, capsule.b)
+            || (part.layers, owner) != (obstacle.layers, obstacle.owner)
+        {
             return None;
         }
         (*old, part.is_sphere, part.was_moved) = (capsule, false, false);
         self.loose_tree.replace(place, round::bounds(&capsule), part.round_link(slot));
+        self.posts[slot as usize] = part.layers_as_post();
         self.record(Change::Loose);
         Some(())
     }
@@ -170,6 +186,7 @@ impl Obstacles {
         self.place(id, obstacle, true)
     }
 
+    #[inline(never)]
     fn place(&mut self, id: Id, obstacle: Obstacle, was_moved: bool) -> Result<(), Error> {
         let (id, Obstacle { shape, layers, owner, .. }) = (check::id(id)?, obstacle.validated()?);
         let (owner, is_sphere) = (owner.unwrap_or(NOBODY), matches!(shape, Shape::Sphere { .. }));
@@ -188,6 +205,7 @@ impl Obstacles {
         }
         (part.layers, part.owner, part.is_sphere, part.was_moved) =
             (layers, owner, is_sphere, was_moved);
+        self.posts[slot as usize] = part.layers_as_post();
         old_bounds.into_iter().for_each(|bounds| self.static_changes.push(bounds));
         if !has_moved && blocks_others {
             // It may now stop a bullet that was to pass through it.
@@ -222,6 +240,7 @@ impl Obstacles {
         self.vacant.pop();
         self.slots.insert(part.id, slot);
         self.newcomers += 1;
+        set_or_push(&mut self.posts, slot as usize, part.layers_as_post());
         set_or_push(&mut self.parts, slot as usize, part);
         self.record(Change::Loose);
     }
@@ -399,7 +418,16 @@ impl Obstacles {
         own + shared.values().sum::<usize>()
             + table
             + bytes(&self.parts)
+            + bytes(&self.posts)
             + self.static_tree.bytes()
             + self.loose_tree.bytes()
     }
+}
+
+/// Four numbers as they are stored, if all are within the world.
+#[inline(always)]
+fn stored(numbers: Vec4) -> Option<Vec4> {
+    let size = numbers.abs();
+    let flushed = Vec4::select(size.cmplt(Vec4::splat(MIN_MAGNITUDE)), Vec4::ZERO, numbers);
+    size.cmple(Vec4::splat(MAX_MAGNITUDE)).all().then_some(flushed)
 }

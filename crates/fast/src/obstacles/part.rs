@@ -1,5 +1,6 @@
 //! One obstacle as the engine keeps it, and the link that stands for it in a tree.
 
+use glam::Vec3Swizzles;
 use tickproof_math::capsule::Capsule;
 use tickproof_spec::{Error, Id, Layers, Shape};
 
@@ -27,7 +28,7 @@ pub(super) fn round_item(entity: Id) -> Option<u32> {
 /// Above every id.
 pub(super) const NOBODY: Id = Id::MAX;
 
-/// Laid out so that a test reads only its first two cache lines.
+/// Laid out so that a test reads only its first two cache lines, and a capsule only its first.
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Part {
@@ -35,13 +36,15 @@ pub(crate) struct Part {
     /// The other entity whose body it is a part of, or else [`NOBODY`].
     pub(super) owner: Id,
     pub(crate) layers: Layers,
-    pub(super) form: Form,
     pub(super) home: Home,
     /// Tells a sphere from a capsule whose ends coincide.
     pub(super) is_sphere: bool,
     /// Whether it has been moved, and not set anew since.
     pub(super) was_moved: bool,
+    pub(super) form: Form,
 }
+
+const _: () = assert!(size_of::<Part>() <= 256);
 
 impl Part {
     #[inline(always)]
@@ -75,6 +78,15 @@ impl Part {
         Link { item: item.unwrap_or(ROUND | ANYONES), owner: slot }
     }
 
+    /// Its layers if it is a *post*: a sphere or an upright capsule that lets only the rays of the
+    /// entity in its link through.
+    #[inline(always)]
+    pub(super) fn layers_as_post(&self) -> Layers {
+        let is_upright = matches!(&self.form, Form::Round(it) if it.a.xy() == it.b.xy());
+        let has_one_name = self.id < ANYONES && [NOBODY, self.id].contains(&self.owner);
+        if is_upright && has_one_name { self.layers } else { Layers::NONE }
+    }
+
     /// Its box in a tree, given its slot.
     pub(super) fn root(&self, slot: u32) -> (Bounds, Link) {
         let whole = Link::to_leaf(slot, 0);
@@ -103,9 +115,9 @@ pub(super) enum Home {
     /// In the static tree, unless it is empty.
     Static,
     /// At this place in the loose tree. It has not moved, so it may become static.
-    New(usize),
+    New(u32),
     /// At this place in the loose tree, for good.
-    Moving(usize),
+    Moving(u32),
 }
 
 impl Form {

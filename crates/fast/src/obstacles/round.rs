@@ -8,15 +8,16 @@ use crate::lanes::*;
 use crate::tree::Bounds;
 
 /// 2⁻¹⁶: over what the precise test can be off by at the far end of the longest segment.
-const FAR_ERROR: f32 = 1.0 / 65_536.0;
+pub(super) const FAR_ERROR: f32 = 1.0 / 65_536.0;
 
-#[inline]
+#[inline(always)]
 pub(super) fn bounds(capsule: &Capsule) -> Bounds {
     let (a, b) = (Vec3A::from(capsule.a), Vec3A::from(capsule.b));
     // The precise test is itself rounded, and most of all where a path grazes the surface.
     let size = capsule.radius + (b - a).abs().element_sum();
     let reach = Vec3A::splat(capsule.radius + FAR_ERROR + 16.0 * ROUNDING * size);
-    Bounds::around(a, reach).union(Bounds::around(b, reach))
+    let size = reach + (reach + a.abs().max(b.abs())) * (4.0 * ROUNDING);
+    Bounds::new(a.min(b) - size, a.max(b) + size)
 }
 
 /// Which rays from an eye are blocked by the capsule in their lane, whose axis is given less the eye.

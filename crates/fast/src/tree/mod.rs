@@ -32,14 +32,6 @@ impl Bounds {
         Self { min: min.into(), max: max.into() }
     }
 
-    /// All within `reach` of a point, with room for the rounding of that sum.
-    #[inline(always)]
-    pub(crate) fn around(point: impl Into<Vec3A>, reach: impl Into<Vec3A>) -> Self {
-        let (point, reach) = (point.into(), reach.into());
-        let reach = reach + (reach + point.abs()) * (4.0 * ROUNDING);
-        Self::new(point - reach, point + reach)
-    }
-
     #[inline(always)]
     pub(crate) fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self::new(point, point)))

@@ -7,9 +7,10 @@
 //!     trace it among the cut's other boxes as in any tree                         (descent)
 //! ```
 
-use glam::Vec3;
+use tickproof_spec::Layers;
 
-use super::bodies::{BOXES, Bodies, is_round};
+use super::bodies::Bodies;
+use super::circles::{BOXES, Circles, is_round};
 use super::descent::{FEWEST_RAYS, Measured};
 use super::{Job, SCATTERED, Tracer};
 use crate::lanes::*;
@@ -24,8 +25,7 @@ const NEIGHBOURS: usize = 64;
 pub(super) struct Loose {
     cutter: Cutter<BOXES>,
     cut: Cut<BOXES>,
-    /// The least and the greatest corners of each run of sixteen boxes.
-    runs: [[[f32; BOXES / BLOCK]; 3]; 2],
+    circles: Circles,
     bodies: Bodies,
 }
 
@@ -34,7 +34,7 @@ impl Loose {
         Box::new(Self {
             cutter: Cutter::default(),
             cut: Cut::default(),
-            runs: [[[0.0; _]; 3]; 2],
+            circles: Circles::NONE,
             bodies: Bodies::new(),
         })
     }
@@ -54,42 +54,19 @@ impl Loose {
         others: &mut Cut,
     ) -> bool {
         world.cut(simd, &mut self.cutter, Obstacles::LOOSE_ROOT, bounds, &mut self.cut);
-        let (boxes, len) = (&self.cut.boxes, self.cut.len);
         others.len = 0;
-        for run in 0..len.div_ceil(BLOCK) {
-            let mut least = Triple::splat(simd, Vec3::INFINITY);
-            let mut greatest = -least;
-            for at in vectors(simd, BLOCK.min(len - run * BLOCK)).map(|at| run * BLOCK + at) {
-                let (middle, half) = boxes.vector(simd, at);
-                (least, greatest) = (least.min(middle - half), greatest.max(middle + half));
-                let is_other =
-                    !is_round::<S>(words(simd, &boxes.item, at)) & first_lanes(simd, len - at);
-                if is_other.any_true() {
-                    if others.len + BLOCK > MOST_BOXES {
-                        return false;
-                    }
-                    others.append(simd, boxes, at, is_other);
+        for at in vectors(simd, self.cut.len) {
+            let is_other = !is_round::<S>(words(simd, &self.cut.boxes.item, at))
+                & first_lanes(simd, self.cut.len - at);
+            if is_other.any_true() {
+                if others.len + BLOCK > MOST_BOXES {
+                    return false;
                 }
-            }
-            let found = Bounds::of_lanes(least, greatest);
-            for (corner, found) in self.runs.iter_mut().zip([found.min, found.max]) {
-                (0..3).for_each(|axis| corner[axis][run] = found[axis]);
+                others.append(simd, &self.cut.boxes, at, is_other);
             }
         }
         others.seal(simd);
         !self.cut.has_nodes
-    }
-
-    /// A bit for each run that may be within some bounds.
-    #[inline(always)]
-    fn runs_within<S: Simd>(&self, simd: S, bounds: Bounds) -> u64 {
-        let (runs, mut within) = (self.cut.len.div_ceil(BLOCK).min(BOXES / BLOCK), 0);
-        for at in vectors(simd, runs) {
-            let (least, greatest) =
-                (Triple::load(simd, &self.runs[0], at), Triple::load(simd, &self.runs[1], at));
-            within |= bounds.overlaps_corners(simd, least, greatest).to_bitmask() << at;
-        }
-        within & low_bits(runs)
     }
 }
 
@@ -129,7 +106,7 @@ impl Tracer {
         let is_cut = (batch.len() == 1 || covered >= SCATTERED / 2.0 * all.area())
             && apart!(cut_trees: simd, loose.make_cut(simd, job.world.obstacles, all, &mut self.cut));
         match batch {
-            _ if is_cut => apart!(simd, self.trace_in_loose_cut(simd, job, loose, batch)),
+            _ if is_cut => apart!(simd, self.trace_in_loose_cut(simd, job, loose, batch, all)),
             [(home, _)] => {
                 apart!(simd, self.trace_in_tree(simd, job, Obstacles::LOOSE_ROOT, &[*home]))
             }
@@ -146,14 +123,27 @@ impl Tracer {
         job: Job,
         loose: &mut Loose,
         batch: &[Measured],
+        bounds: Bounds,
     ) {
         if self.cut.len > 0 {
             self.trace_in_cut(simd, job, batch);
         }
         if loose.cut.len > self.cut.len {
-            for fan @ &(_, bounds) in batch {
-                let runs = Bits(loose.runs_within(simd, bounds));
-                loose.bodies.add_fan(simd, job, *fan, (&loose.cut, runs), &mut self.outcomes.data);
+            let (Loose { cut, circles, bodies, .. }, outcomes) = (loose, &mut self.outcomes.data);
+            let viewer = |home: u32| &job.bundles[outcomes[home as usize].bundle as usize].viewer;
+            let blocked_by =
+                batch.iter().fold(u32::MAX, |all, &(home, _)| all & viewer(home).blocked_by.bits());
+            apart!(
+                simd,
+                circles.draw(
+                    simd,
+                    (job.world.obstacles, cut),
+                    bounds,
+                    Layers::from_bits(blocked_by)
+                )
+            );
+            for &fan in batch {
+                bodies.add_fan(simd, job, fan, (cut, circles), outcomes);
             }
         }
     }

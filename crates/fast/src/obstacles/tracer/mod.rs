@@ -11,6 +11,7 @@
 
 mod bodies;
 mod by_plan;
+mod circles;
 mod descent;
 mod loose;
 
