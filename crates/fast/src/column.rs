@@ -75,9 +75,13 @@ impl<T: Copy + Default> Column<T> {
         self[slot] = self[self.len];
     }
 
+    #[inline(always)]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.set_len(other.len);
-        self.as_mut_slice().copy_from_slice(other.as_slice());
+        match other.blocks() {
+            [only] => self.data[self.start..][..BLOCK].copy_from_slice(only),
+            _ => self.as_mut_slice().copy_from_slice(other.as_slice()),
+        }
     }
 
     /// The vector that starts at `at`, a multiple of its width.

@@ -118,7 +118,13 @@ impl Roster {
     /// The slot of each id in a batch, or `None` if it lists everyone in slot order.
     #[inline(always)]
     pub(crate) fn resolve(&mut self, ids: &[Id]) -> Result<Option<&[u32]>, Error> {
-        if ids == self.ids { Ok(None) } else { self.look_up(ids).map(Some) }
+        // A small batch with cold caches would spend longer on loading `memcmp` than on this.
+        let differences = ids.iter().zip(&self.ids).fold(0, |bits, (id, own)| bits | id ^ own);
+        if differences == 0 && ids.len() == self.ids.len() {
+            Ok(None)
+        } else {
+            self.look_up(ids).map(Some)
+        }
     }
 
     fn look_up(&mut self, ids: &[Id]) -> Result<&[u32], Error> {

@@ -85,6 +85,7 @@ pub fn rotation(field: &'static str, value: Quat) -> Result<Quat, Error> {
 }
 
 /// The length of a step.
+#[inline]
 pub fn dt(value: f32) -> Result<f32, Error> {
     within("dt", value, 0.0, MAX_DT)
 }
@@ -114,6 +115,7 @@ pub fn capacity(field: &'static str, value: usize, min: usize) -> Result<usize, 
 }
 
 /// One of a batch's slices, which needs an entry for each id.
+#[inline]
 pub fn same_length(field: &'static str, ids: usize, entries: usize) -> Result<(), Error> {
     if ids != entries {
         return Err(Error::invalid(field, format!("has {entries} entries for {ids} ids")));

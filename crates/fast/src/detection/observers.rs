@@ -230,9 +230,12 @@ impl Observers {
         let (Points { x, y, z }, forward) = (&self.position, &self.forward);
         let radii = if all_round { &self.reach } else { &self.ball_radius };
         let len = x.blocks().len();
-        let [x, y, z, forward_x, forward_y, forward_z, offsets, radii] =
-            [x, y, z, &forward.x, &forward.y, &forward.z, &self.ball_ahead, radii]
-                .map(|it| it.blocks()[..len].as_flattened());
+        let columns = [x, y, z, &forward.x, &forward.y, &forward.z, &self.ball_ahead, radii];
+        let mut padded: [&[f32]; 8] = Default::default();
+        for (padded, column) in padded.iter_mut().zip(columns) {
+            *padded = column.blocks()[..len].as_flattened();
+        }
+        let [x, y, z, forward_x, forward_y, forward_z, offsets, radii] = padded;
         // The first vector of sights is already in the cache.
         let (heights, own_bits) = (
             self.height_bits.blocks()[..len].as_flattened(),

@@ -9,6 +9,7 @@ use super::cuboid::Cuboid;
 use super::mesh::{Facing, Leaf, MeshTree};
 use super::posed::Pending;
 use super::tilts::{Tilted, Tilts};
+use super::upright::Upright;
 use super::{Form, Obstacles, Outcome, Part, Rays, TOP, round};
 use crate::lanes::*;
 use crate::tree::{Bounds, Link, Node, invert, meets};
@@ -229,16 +230,16 @@ impl Fan {
         pending: &mut Pending,
     ) -> u64 {
         let part = &world.parts[link.owner as usize];
-        let (mut asked, mut sure) = (asked & self.heeds(simd, world, link.owner, rays), 0);
+        let (mut asked, mut sure) = (asked, 0);
         if let Some(upright) = part.upright(link) {
             let mut doubts = 0;
             for at in Self::vectors_with::<S>(asked) {
-                let (direction, inverse_z) =
-                    (Triple::load(simd, &self.direction, at), floats(simd, &self.inverse[2], at));
-                let filtered = upright.test(simd, self.viewer.eye, direction, inverse_z);
+                let filtered = self.test_upright(simd, (part, upright), rays, at);
                 (sure, doubts) = (sure | filtered.sure << at, doubts | filtered.doubts() << at);
             }
             (sure, asked) = (sure & asked, doubts & asked);
+        } else {
+            asked &= self.heeds(simd, world, link.owner, rays);
         }
         sure | match &part.form {
             _ if asked == 0 => 0,
@@ -257,6 +258,23 @@ impl Fan {
             }),
             Form::Vacant => 0,
         }
+    }
+
+    /// Which of a vector of rays an obstacle's upright box blocks.
+    #[inline(always)]
+    pub(super) fn test_upright<S: Simd>(
+        &self,
+        simd: S,
+        (part, upright): (&Part, &Upright),
+        rays: &Rays,
+        at: usize,
+    ) -> Filtered {
+        let (direction, inverse_z) =
+            (Triple::load(simd, &self.direction, at), floats(simd, &self.inverse[2], at));
+        let Filtered { sure, maybe } = upright.test(simd, self.viewer.eye, direction, inverse_z);
+        let strangers = part.strangers::<S>(words(simd, &rays.ids, self.first + at));
+        let asked = if self.viewer.heeds(part) { strangers } else { 0 };
+        Filtered { sure: sure & asked, maybe: maybe & asked }
     }
 
     #[inline(always)]
