@@ -92,7 +92,7 @@ impl Checker {
         }
     }
 
-    /// Writes the lists of a batch of observers. `next` is most likely the batch after.
+    /// Writes the lists of a batch of observers.
     #[inline(always)]
     pub(super) fn run<S: Simd>(
         &mut self,
@@ -100,15 +100,10 @@ impl Checker {
         pass: &Context,
         finder: &mut impl Finder,
         slots: &[u32],
-        next: &[u32],
         lists: &mut Lists,
     ) {
         self.gather(pass, finder, slots, !pass.shortcuts.allow(Shortcuts::CONE_ONLY));
         self.drop_idle_lose_ranges(pass);
-        for &slot in next {
-            finder.prefetch(slot);
-            pass.observers.prefetch(slot as usize);
-        }
 
         let mut unwritten = low_bits(slots.len());
         let mut wanted = if pass.tracks_area { unwritten } else { self.checks };

@@ -254,9 +254,6 @@ pub(super) trait Finder {
     /// Gives a way to read poses by slot.
     fn poses(&self) -> impl Fn(u32) -> Pose;
 
-    /// Starts to load a pose.
-    fn prefetch(&self, slot: u32);
-
     /// Replaces `rays` with the targets that may be in view of the `wanted` eyes, each one's in order
     /// of id. It may stop once there are [`ENOUGH_RAYS`].
     fn scan<S: Simd>(

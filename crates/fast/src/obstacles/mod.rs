@@ -22,9 +22,11 @@ mod tracer;
 mod upright;
 mod walls;
 
+use std::hint::black_box;
+
 pub(crate) use changes::{Change, Version};
 pub(crate) use fan::Viewer;
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 pub use mesh::prepare_mesh;
 pub(crate) use part::Part;
 pub(crate) use ray::{Crossing, Filter, Segment, Walker};
@@ -147,7 +149,10 @@ impl Obstacles {
     }
 
     pub(crate) fn set(&mut self, id: Id, obstacle: Obstacle) -> Result<(), Error> {
-        self.move_body(id, &obstacle).map_or_else(|| self.place(id, obstacle, false), Ok)
+        match self.move_body(id, &obstacle) {
+            Some(()) => Ok(()),
+            None => self.place(id, obstacle, false),
+        }
     }
 
     /// A short way for what a crowd does in every frame: a capsule that has moved before moves again.
@@ -165,7 +170,7 @@ impl Obstacles {
         let (Form::Round(old), Home::Moving(place)) = (&mut part.form, part.home) else {
             return None;
         };
-        let (a, b) = (stored(a.extend(radius))?, stored(b.extend(radius))?);
+        let (a, b) = (stored(a, radius)?, stored(b, radius)?);
         let capsule = Capsule { a: a.truncate(), b: b.truncate(), radius: a.w };
         let owner = Some(part.owner).filter(|&owner| owner != NOBODY);
         if radius < 0.0
@@ -354,17 +359,17 @@ impl Obstacles {
         &self.roots[0]
     }
 
-    /// Cuts the trees under a root down to some bounds.
+    /// Cuts the trees under a root down to some bounds, while no more than so many nodes wait.
     #[inline(always)]
     fn cut<S: Simd, const N: usize>(
         &self,
         simd: S,
         cutter: &mut Cutter<N>,
         root: Link,
-        bounds: Bounds,
+        limits: (Bounds, usize),
         cut: &mut Cut<N>,
     ) {
-        cutter.cut(simd, self.children(root), |link| self.children(link), bounds, cut);
+        cutter.cut(simd, self.children(root), |link| self.children(link), limits, cut);
     }
 
     #[inline(always)]
@@ -424,9 +429,11 @@ impl Obstacles {
     }
 }
 
-/// Four numbers as they are stored, if all are within the world.
+/// An end of a capsule and its radius as they are stored, if all are within the world.
 #[inline(always)]
-fn stored(numbers: Vec4) -> Option<Vec4> {
+fn stored(Vec3 { x, y, z }: Vec3, radius: f32) -> Option<Vec4> {
+    // The caller has just written these, and one wide load would wait for that to reach the cache.
+    let numbers = Vec4::new(black_box(x), black_box(y), black_box(z), black_box(radius));
     let size = numbers.abs();
     let flushed = Vec4::select(size.cmplt(Vec4::splat(MIN_MAGNITUDE)), Vec4::ZERO, numbers);
     size.cmple(Vec4::splat(MAX_MAGNITUDE)).all().then_some(flushed)

@@ -63,13 +63,14 @@ pub(crate) struct Cutter<const N: usize = ROOM> {
 
 impl<const N: usize> Cutter<N> {
     /// Cuts the tree under `root`, breadth first so that what stays unopened is of one size.
+    /// It stops once more than `most_nodes` are waiting to be opened.
     #[inline(always)]
     pub(crate) fn cut<'a, S: Simd>(
         &mut self,
         simd: S,
         root: &'a Node,
         children: impl Fn(Link) -> &'a Node,
-        bounds: Bounds,
+        (bounds, most_nodes): (Bounds, usize),
         cut: &mut Cut<N>,
     ) {
         let (middle, half) = bounds.centred();
@@ -91,8 +92,7 @@ impl<const N: usize> Cutter<N> {
                 }
             }
             let fullest = queue.len.max(cut.len + queue.len - opened);
-            // So many nodes would never all be opened, and are better all left than most.
-            if opened == queue.len || fullest + 2 * BLOCK > N || queue.len - opened > N / 4 {
+            if opened == queue.len || fullest + 2 * BLOCK > N || queue.len - opened > most_nodes {
                 break;
             }
             node = children(queue.boxes.link(opened));

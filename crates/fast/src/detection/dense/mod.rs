@@ -74,7 +74,14 @@ impl Dense {
         shortlists.reset(&self.everyone);
         for number in 0..self.regions.batches() {
             let (slots, first, teams) = self.regions.batch(number);
-            let finder = &mut Scanner { dense: self, shortlists, first, teams };
+            let finder = &mut Scanner {
+                dense: self,
+                observers: pass.observers,
+                shortlists,
+                first,
+                teams,
+                next: &[],
+            };
             checker.count_in_areas(simd, pass, finder, slots, counts);
         }
     }
@@ -103,8 +110,9 @@ impl Dense {
         shortlists.reset(&self.everyone);
         for number in self.turns.take().flatten() {
             let (slots, first, teams) = self.regions.batch(number);
-            let finder = &mut Scanner { dense: self, shortlists, first, teams };
-            checker.run(simd, pass, finder, slots, self.regions.batch(number + 1).0, lists);
+            let (observers, next) = (pass.observers, self.regions.batch(number + 1).0);
+            let finder = &mut Scanner { dense: self, observers, shortlists, first, teams, next };
+            checker.run(simd, pass, finder, slots, lists);
         }
     }
 

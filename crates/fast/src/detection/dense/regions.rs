@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec4, vec4};
+use glam::Vec4;
 
 use crate::buffer::Buffer;
 use crate::column::{Column, split_evenly};
@@ -18,16 +18,13 @@ use crate::lanes::*;
 const PRICE: f32 = 4.0;
 
 /// A part is a region if it has at most one in so many of the observers of the region that it is in.
-const FAN_OUT: usize = 3;
+const FAN_OUT: usize = 4;
 
 /// The most regions within each other.
 pub(super) const DEEPEST: usize = u32::MAX.ilog(FAN_OUT as u32) as usize + 2;
 
 /// Parts are halved so as to leave batches of about this many, which chance rarely takes past a full one.
 const USUAL_BATCH: usize = BATCH * 13 / 16;
-
-/// A radius reaches out to both sides, and so counts twice.
-const WEIGHTS: Vec4 = vec4(1.0, 1.0, 1.0, 2.0);
 
 /// The least and the greatest x, y, z and radius of some balls.
 #[derive(Clone, Copy, Debug, Default)]
@@ -135,7 +132,7 @@ impl Regions {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, mut part: Part) {
         let Extent { min, max } = part.cell;
-        let size = (max - min) * WEIGHTS;
+        let size = max - min;
         let (axis, longest) = (size.max_position(), size.max_element());
         let pays = part.len as f32 * longest > 2.0 * PRICE * (longest + 2.0 * min.w);
         if !pays || part.len * FAN_OUT <= part.crowd {

@@ -5,27 +5,27 @@ use super::regions::Team;
 use super::shortlists::{Shortlist, Shortlists};
 use crate::detection::eye::{ENOUGH_RAYS, Eye, Finder, Pose, Scanned};
 use crate::detection::lists::BATCH;
+use crate::detection::observers::Observers;
 use crate::detection::shortcuts::Shortcuts;
 use crate::lanes::*;
 use crate::obstacles::{Rays, Writer};
 
 pub(super) struct Scanner<'a> {
     pub(super) dense: &'a Dense,
+    pub(super) observers: &'a Observers,
     pub(super) shortlists: &'a mut Shortlists,
     /// The place of the batch's first observer in the order, and the teams from there on.
     pub(super) first: u32,
     pub(super) teams: &'a [Team],
+    /// The slots of the batch that most likely comes next. A few are prefetched with each team,
+    /// since all at once would stall the CPU.
+    pub(super) next: &'a [u32],
 }
 
 impl Finder for Scanner<'_> {
     #[inline(always)]
     fn poses(&self) -> impl Fn(u32) -> Pose {
         self.dense.poses.reader()
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, slot: u32) {
-        self.dense.poses.prefetch(slot);
     }
 
     #[inline(always)]
@@ -44,6 +44,11 @@ impl Finder for Scanner<'_> {
             }
             let members = scanned.left & low_bits((team.end - self.first) as usize);
             if members != 0 {
+                let few = members.count_ones() as usize * 5 / 4;
+                for &slot in self.next.split_off(..few.min(self.next.len())).unwrap_or_default() {
+                    self.dense.poses.prefetch(slot);
+                    self.observers.prefetch(slot as usize);
+                }
                 let index = (&self.dense.everyone, &self.dense.regions);
                 let list = apart!(simd, self.shortlists.of(simd, index, team.region));
                 apart!(simd, scan_team(simd, (eyes, members), list, rays, scanned));

@@ -73,10 +73,6 @@ impl Finder for Chains<'_> {
         |slot| self.observers.pose(slot as usize)
     }
 
-    /// They come in order of slot.
-    #[inline(always)]
-    fn prefetch(&self, _: u32) {}
-
     /// The chains are in memory already, so a batch is never too large.
     #[inline(always)]
     fn scan<S: Simd>(

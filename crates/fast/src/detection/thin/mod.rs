@@ -171,10 +171,8 @@ impl Thin {
             |&slot: &usize| pass.observers.busy.get(slot) || handed.chain(slot).next().is_some();
         visited.len = 0;
         handed.observers.iter().filter(has_news).for_each(|slot| visited.push(slot as u32));
-        let mut batches = visited.chunks(BATCH).peekable();
-        while let Some(batch) = batches.next() {
-            let (finder, next) = (&mut handed.finder(pass), batches.peek().copied());
-            apart!(simd, checker.run(simd, pass, finder, batch, next.unwrap_or(&[]), lists));
+        for batch in visited.chunks(BATCH) {
+            apart!(simd, checker.run(simd, pass, &mut handed.finder(pass), batch, lists));
         }
     }
 

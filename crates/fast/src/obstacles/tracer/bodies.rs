@@ -136,9 +136,10 @@ impl Bodies {
         let (outcome, mut runs) =
             (outcomes[home as usize], Bits(circles.runs_within(simd, bounds)));
         let viewer = &job.bundles[outcome.bundle as usize].viewer;
-        self.lines.fill(simd, job.rays, viewer.eye, &outcome);
         while runs.0 != 0 {
             let packed = self.pack(simd, (cut, circles, &mut runs), bounds, viewer);
+            // Meanwhile the circles reach the cache, from where whole vectors of them can be loaded.
+            self.lines.fill(simd, job.rays, viewer.eye, &outcome);
             let outcome = &mut outcomes[home as usize];
             for half in 0..(outcome.count as usize).div_ceil(32).min(2) {
                 let clear = (outcome.clear >> (32 * half)) as u32;

@@ -20,7 +20,7 @@ use crate::obstacles::{Obstacles, Viewer};
 use crate::tree::{Bounds, Cut, Link, MOST_BOXES, Relative, meets};
 
 /// How many fans may share a cut.
-const NEIGHBOURS: usize = 32;
+const NEIGHBOURS: usize = 64;
 
 /// A fan with fewer rays than this is no quicker than its rays are as strays.
 pub(super) const FEWEST_RAYS: u32 = 3;
@@ -30,6 +30,10 @@ pub(super) const FEWEST_RAYS: u32 = 3;
 const RAYS_PER_CUT: usize = 6;
 const BOXES_PER_RAY: usize = 6;
 const PATIENCE: usize = 8;
+
+/// A cut is opened no further once it has more nodes than this. Every fan would be held against
+/// their children, of which each ray meets few.
+const MOST_NODES: usize = 32;
 
 const ROOM: usize = MOST_BOXES + BLOCK;
 
@@ -199,7 +203,7 @@ impl Tracer {
 
     #[inline(never)]
     fn make_cut<S: Simd>(&mut self, simd: S, world: &Obstacles, root: Link, bounds: Bounds) {
-        apart!(cut_trees: simd, world.cut(simd, &mut self.cutter, root, bounds, &mut self.cut));
+        apart!(cut_trees: simd, world.cut(simd, &mut self.cutter, root, (bounds, MOST_NODES), &mut self.cut));
     }
 
     /// Traces some outcomes' clear rays among the boxes of the cut.

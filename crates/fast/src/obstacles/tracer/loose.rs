@@ -53,7 +53,13 @@ impl Loose {
         bounds: Bounds,
         others: &mut Cut,
     ) -> bool {
-        world.cut(simd, &mut self.cutter, Obstacles::LOOSE_ROOT, bounds, &mut self.cut);
+        world.cut(
+            simd,
+            &mut self.cutter,
+            Obstacles::LOOSE_ROOT,
+            (bounds, BOXES / 4),
+            &mut self.cut,
+        );
         others.len = 0;
         for at in vectors(simd, self.cut.len) {
             let is_other = !is_round::<S>(words(simd, &self.cut.boxes.item, at))

@@ -15,7 +15,7 @@ use crate::column::{Column, bytes};
 use crate::lanes::*;
 use crate::obstacles::{Obstacles, Surroundings, Viewer};
 use crate::prefetch::prefetch_at;
-use crate::tree::{Bounds, Cut, Cutter};
+use crate::tree::{Bounds, Cut, Cutter, MOST_BOXES};
 
 /// A tile is as wide as the usual reach, and this many times as wide as it is high.
 const FLATNESS: f32 = 8.0;
@@ -251,7 +251,7 @@ impl Plans {
     ) -> Option<Plan> {
         let room = self.ring.as_mut_slice()[self.free.clone()].first_chunk_mut()?;
         let mut plan = apart!(list_walls: simd, {
-            world.cut(simd, cutter, Obstacles::STATIC_ROOT, brief.bounds, cut);
+            world.cut(simd, cutter, Obstacles::STATIC_ROOT, (brief.bounds, MOST_BOXES / 4), cut);
             self.survey.draw(simd, world, cut, brief, room)
         })?;
         plan.start = self.free.start as u32;
