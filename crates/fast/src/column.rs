@@ -79,6 +79,7 @@ impl<T: Copy + Default> Column<T> {
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.set_len(other.len);
         match other.blocks() {
+            // This spares a small pass with cold caches the loading of `memcpy`.
             [only] => self.data[self.start..][..BLOCK].copy_from_slice(only),
             _ => self.as_mut_slice().copy_from_slice(other.as_slice()),
         }
@@ -306,6 +307,12 @@ impl Flags {
     pub(crate) fn reset(&mut self, len: usize) {
         self.words.clear();
         self.words.resize(len.div_ceil(64), 0);
+    }
+
+    /// It calls no `memset`, which a small pass with cold caches would have to load.
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.words.iter_mut().filter(|word| **word != 0).for_each(|word| *word = 0);
     }
 
     /// Makes sure of a word for each of `len` flags.

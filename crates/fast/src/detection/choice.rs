@@ -25,7 +25,7 @@ pub struct Forced {
 
 /// What each thing costs, in about CPU cycles. `just sweep` shows how well they fit.
 mod cost {
-    pub(super) const DENSE_OBSERVER: usize = 540;
+    pub(super) const DENSE_OBSERVER: usize = 460;
     pub(super) const DENSE_TARGET: usize = 15;
     pub(super) const THIN_WATCHER: usize = 90;
     pub(super) const THIN_TARGET: usize = 50;

@@ -51,7 +51,7 @@ struct Listed {
     seen: u32,
 }
 
-/// The targets. An unused lane is on no layer.
+/// All the targets, in order of id. An unused lane is on no layer.
 #[derive(Default)]
 struct Block {
     positions: [[f32; BLOCK]; 3],

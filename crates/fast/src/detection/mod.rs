@@ -33,21 +33,21 @@
 //!
 //! ```text
 //! for each observer that checks in this pass:                  (schedule)
-//!     for each target that it looks for:
+//!     for each target that it looks for, in order of id:       (by_id)
 //!         skip it unless it is in the area and in the cone     (eye, refine)
 //!         skip it if an obstacle blocks the ray to it          (obstacles::tracer)
 //!         add it to `seen`
-//!     sort `seen`, and compare it with the last pass's         (sort, seen)
+//!     compare `seen` with the last pass's                      (compare, seen)
 //!     remember what was lost, and forget what is too old       (memory)
 //! ```
 //!
 //! All else is a shortcut, and each has a reason.
 //!
-//! - **Most targets are far away**, so a pass first indexes them. The *dense* path keeps a tree of
-//!   targets, and lets 64 neighbouring observers share each search. The *thin* path is for crowds
-//!   in which an observer has few targets near it. It uses a grid, and traces from the targets,
-//!   which then have more rays to share a search than the observers have. With only a *few*
-//!   targets and rays, a pass needs no index at all. Each pass chooses from counts (`choice`).
+//! - **Most targets are far away**, so a pass first indexes them. The *dense* path halves the
+//!   observers into regions, and sifts the targets down to a shortlist for each. The *thin* path is
+//!   for crowds in which an observer has few targets near it. It uses a grid, and traces from the
+//!   targets, which then have more rays to share a search than the observers have. With only a
+//!   *few* targets and rays, a pass needs no index at all. Each pass chooses from counts (`choice`).
 //! - **Most decisions are not close**, so they are made in f32, a vector at a time. Such a *filter*
 //!   knows its own error, and what is within that goes to the reference's precise test.
 //! - **Most observers use no optional feature.** The first filter tests a sphere and a round cone,

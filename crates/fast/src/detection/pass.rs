@@ -221,7 +221,7 @@ impl Detection {
     #[inline(always)]
     fn publish(&mut self) {
         std::mem::swap(&mut self.lists, &mut self.spare_lists);
-        self.observers.busy.words.iter_mut().filter(|word| **word != 0).for_each(|word| *word = 0);
+        self.observers.busy.clear();
         for (thread, lists) in self.lists.iter().enumerate() {
             lists.check_lengths();
             for (&slot, entry) in lists.slots.iter().zip(1..) {

@@ -403,10 +403,10 @@ impl Obstacles {
         }
         if link.item >= CUBOID {
             prefetch::<2>(&self.parts[link.owner as usize]);
-        } else if let Form::Mesh(mesh) = &self.parts[link.owner as usize].form {
-            if !matches!(mesh.tree.uprights.get(link.index()), Some(Some(_))) {
-                prefetch::<{ Leaf::HOT_LINES }>(&mesh.tree.leaves[link.index()]);
-            }
+        } else if let Form::Mesh(mesh) = &self.parts[link.owner as usize].form
+            && !matches!(mesh.tree.uprights.get(link.index()), Some(Some(_)))
+        {
+            prefetch::<{ Leaf::HOT_LINES }>(&mesh.tree.leaves[link.index()]);
         }
     }
 

@@ -1,4 +1,10 @@
 //! A quick filter for a box that stands upright, be it an obstacle of its own or a leaf of a mesh.
+//!
+//! ```text
+//! turn the ray into the box's axes, as seen from above
+//! clip it between the two pairs of sides, and between the bottom and the top
+//! it is blocked if some of it is left, and its start is not in that
+//! ```
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use tickproof_spec::Mesh;
@@ -93,8 +99,8 @@ impl Upright {
         faces.into_iter().all(is_covered).then(|| Self::new(ring, bottom, top))?
     }
 
-    /// Which rays from an eye it blocks. It needs no more division, as it
-    /// measures along a ray in units of the product of its turned x and y.
+    /// Which rays from an eye it blocks. It measures along a ray in units of the product of its
+    /// turned x and y, and so needs no division.
     #[inline(always)]
     pub(super) fn test<S: Simd>(
         &self,

@@ -8,7 +8,7 @@ use crate::prefetch::prefetch;
 
 /// The most boxes in a cut, unless it has more room than usual.
 pub(crate) const MOST_BOXES: usize = 256;
-const ROOM: usize = MOST_BOXES + BLOCK;
+pub(crate) const ROOM: usize = MOST_BOXES + BLOCK;
 
 /// Boxes that between them cover all of a tree within some bounds: its leaves there, or inner
 /// nodes in their place when the leaves are too many. A vector's worth of its room stays spare.

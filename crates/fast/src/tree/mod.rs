@@ -5,7 +5,7 @@ mod cut;
 mod split;
 
 pub(crate) use build::{Builder, Item};
-pub(crate) use cut::{Cut, Cutter, MOST_BOXES};
+pub(crate) use cut::{Cut, Cutter, MOST_BOXES, ROOM};
 use glam::{Vec3, Vec3A};
 use tickproof_spec::limits::MIN_MAGNITUDE;
 

@@ -17,7 +17,7 @@ use crate::lanes::*;
 use crate::obstacles::fan::Fan;
 use crate::obstacles::posed::Pending;
 use crate::obstacles::{Obstacles, Viewer};
-use crate::tree::{Bounds, Cut, Link, MOST_BOXES, Relative, meets};
+use crate::tree::{Bounds, Cut, Link, MOST_BOXES, ROOM, Relative, meets};
 
 /// How many fans may share a cut.
 const NEIGHBOURS: usize = 64;
@@ -34,8 +34,6 @@ const PATIENCE: usize = 8;
 /// A cut is opened no further once it has more nodes than this. Every fan would be held against
 /// their children, of which each ray meets few.
 const MOST_NODES: usize = 32;
-
-const ROOM: usize = MOST_BOXES + BLOCK;
 
 /// An outcome's number, and the bounds of its eye and its clear rays.
 pub(super) type Measured = (u32, Bounds);

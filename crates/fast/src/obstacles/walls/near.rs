@@ -188,7 +188,7 @@ fn greatest_of_fours<S: Simd>(simd: S, mut numbers: S::f32s) -> S::f32s {
         let bytes = S::u8s::from_fn(
             simd,
             #[inline(always)]
-            |byte| (byte % 16 ^ (4 * partner)) as u8,
+            |byte| ((byte % 16) ^ (4 * partner)) as u8,
         );
         numbers = numbers.max(numbers.swizzle_dyn_within_blocks(bytes));
     }
