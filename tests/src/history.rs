@@ -28,7 +28,7 @@ impl History {
         Self::new(generator(mechanic, choices).wild(choices), call_seed)
     }
 
-    /// One large enough for threads, re-sorts and deep trees.
+    /// One large enough for threads, nested regions and deep trees.
     pub fn crowded(mechanic: Mechanic, choices: &mut Choices<'_>) -> Self {
         let call_seed = choices.below(u32::MAX);
         Self::new(generator(mechanic, choices).crowded(choices), call_seed)

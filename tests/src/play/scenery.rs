@@ -179,7 +179,7 @@ impl<Reference: HasTargets, Fast: MovesTargets> Scenery<Reference, Fast> {
     /// Does something to the targets that the case does not.
     pub(super) fn disturb_targets(&mut self) -> Agreed {
         match self.choices.below(12) {
-            // Every boundary is still met, by another id in another lane. A crowd must be re-sorted.
+            // Every boundary is still met, by another id in another lane.
             9 => {
                 let mut places: Vec<Vec3> = self.targets.values().map(|it| it.position).collect();
                 self.choices.shuffle(&mut places);

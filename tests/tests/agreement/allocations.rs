@@ -163,7 +163,7 @@ fn detection(
 
     let (mut choices, mut changes) = (Choices::from_seed(0), 0);
     assert_steady(|frame| {
-        // Trading places scatters every group of neighbours, which forces a sort.
+        // Trading places changes every list at once.
         if frame % 25 == 24 {
             choices.shuffle(&mut eyes);
             choices.shuffle(&mut quarry);

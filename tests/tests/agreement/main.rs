@@ -1,6 +1,7 @@
 //! The fast engine against the reference, and the promises that it makes besides.
 
 mod allocations;
+mod bodies;
 mod calls;
 mod cells;
 mod frames;
@@ -14,6 +15,7 @@ mod scenes;
 mod snapshots;
 mod trees;
 mod walls;
+mod worlds;
 
 use std::io::Write;
 use std::path::Path;

@@ -3,9 +3,10 @@
 use glam::{Quat, Vec2, Vec3, vec2};
 use tickproof_conformance::generate::Choices;
 use tickproof_fast::detection::{Detection, Forced, Observer, Path, Sight, Target};
-use tickproof_fast::{Backend, Id, Layers, Mesh, Obstacle, Rules, Shape};
+use tickproof_fast::{Backend, Id, Layers, Mesh, Obstacle, Rules};
 use tickproof_reference::detection as reference;
 
+use crate::worlds::{agree, new_worlds, on_both};
 use crate::{announce, setting};
 
 const OBSERVERS: Id = 8;
@@ -94,9 +95,38 @@ impl Site<'_> {
         }
     }
 
+    /// Adds twelve triangles that make an upright box, or very nearly.
+    fn twelve(&mut self, triangles: &mut Vec<[Vec3; 3]>) {
+        let (at, turn, heights) = (self.lattice_point(), self.any_turn(), self.any_heights());
+        let (length, skew) =
+            (self.choices.pick(&[1.0, 3.0, 1e-4]), self.choices.pick(&[0.0, 0.0, 0.0, 0.01, 0.5]));
+        let ring = [vec2(0.0, 0.0), vec2(length, 0.0), vec2(length + skew, 2.0), vec2(0.0, 2.0)]
+            .map(|corner| self.place(at + Vec2::from_angle(turn).rotate(corner)));
+        self.walls.extend((0..4).map(|side| [ring[side], ring[(side + 1) % 4]]));
+        let mut corners = Vec::from_iter((0..8).map(|it| ring[it % 4].extend(heights[it / 4])));
+        if self.choices.one_in(12) {
+            corners[self.choices.below(8) as usize].z += 0.3;
+        }
+        let sides = (0..4).map(|side| [side, (side + 1) % 4, (side + 1) % 4 + 4, side + 4]);
+        for face in sides.chain([[0, 1, 2, 3], [4, 5, 6, 7]]) {
+            let [a, b, c, d] = face.map(|corner| corners[corner]);
+            triangles.extend(match self.choices.below(40) {
+                0 => [[a, b, c], [a, b, d]],
+                1 => [[a, b, c], [c, b, a]],
+                2..20 => [[a, b, c], [a, c, d]],
+                _ => [[a, b, d], [d, c, b]],
+            });
+        }
+    }
+
     fn mesh(&mut self) -> Obstacle {
         let mut triangles = Vec::new();
-        (0..self.choices.pick(&[1, 1, 2, 6])).for_each(|_| self.building(&mut triangles));
+        for _ in 0..self.choices.pick(&[1, 1, 2, 6]) {
+            match self.choices.one_in(3) {
+                true => self.twelve(&mut triangles),
+                false => self.building(&mut triangles),
+            }
+        }
         let indices =
             (0..triangles.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
         Obstacle::mesh(Mesh::new(triangles.concat(), indices).unwrap())
@@ -195,6 +225,7 @@ fn wall_lists_block_as_their_triangles_do() {
             work(backend, Path::Thin, true);
             work(backend, Path::Dense, true);
         }
+        work(Backend::best(), Path::Thin, false);
         listed += u32::from(
             work(Backend::best(), Path::Dense, true) != work(Backend::best(), Path::Dense, false),
         );
@@ -205,33 +236,6 @@ fn wall_lists_block_as_their_triangles_do() {
     announce(format_args!(
         "{rays} rays agree among walls, and {listed} of {rounds} places had lists"
     ));
-}
-
-/// Makes the same call on both engines.
-macro_rules! on_both {
-    ($worlds:ident.$call:ident($($argument:expr),*)) => {{
-        let expected = $worlds.0.$call($($argument.to_owned()),*);
-        assert_eq!($worlds.1.$call($($argument.to_owned()),*), expected);
-    }};
-}
-
-type Worlds = (reference::Detection, Detection);
-
-fn new_worlds(choices: &mut Choices<'_>) -> Worlds {
-    let mut world = Detection::new(Rules::Corrected);
-    world.set_backend(choices.pick(&Vec::from_iter(Backend::available())));
-    (reference::Detection::new(Rules::Corrected), world)
-}
-
-/// Runs a pass, and gives how many sightings there were.
-fn agree((expected, world): &mut Worlds, round: u32) -> usize {
-    expected.pass(0.0).unwrap();
-    world.pass(0.0).unwrap();
-    for (id, report) in world.reports() {
-        let (seen, backend) = (&expected.report(id).unwrap().seen, world.backend());
-        assert_eq!(report.seen(), seen, "the engines disagree in round {round}: {id} on {backend}");
-    }
-    world.reports().map(|(_, report)| report.seen().len()).sum()
 }
 
 #[test]
@@ -293,55 +297,4 @@ fn kept_plans_follow_changes_to_the_level_and_the_crowd() {
         }
     }
     assert!(changed > 5 * rounds, "only {changed} passes saw a change");
-}
-
-#[test]
-fn bodies_block_among_walls_however_many_are_near() {
-    let choices = &mut Choices::from_seed(setting("TICKPROOF_SEED", 0).into());
-    let (rounds, mut seen) = (setting("TICKPROOF_WALLS", 1500) / 50, 0);
-    for round in 0..rounds {
-        let (mut worlds, count) = (new_worlds(choices), choices.pick(&[3, 60, 400, 1300]));
-        let mut site = Site { choices, origin: Vec2::ZERO, unit: 1.0, walls: Vec::new() };
-        let path = Some([Path::Thin, Path::Dense][round as usize % 2]);
-        worlds.1.force_paths(Forced { path, walls: Some(true) });
-        // The tree holds the entities of bodies only if their ids are small.
-        let first = site.choices.pick(&[0, 0, (1 << 29) - 3]);
-        let wall = site.cuboid();
-        on_both!(worlds.set_obstacle(5000, wall));
-        let mut bodies = Vec::new();
-        for id in first..first + count {
-            let at = Vec3::from([16.0, 16.0, 2.0].map(|most| site.choices.between(0.0, most)));
-            let radius = site.choices.between(0.0, 3.0) / (count as f32).sqrt();
-            let mut body = match site.choices.below(8) {
-                0 => Obstacle::cuboid(at, Vec3::splat(radius)),
-                1 => Obstacle::sphere(at, radius),
-                _ => Obstacle::capsule(at.with_z(0.3), at, radius),
-            };
-            body.owner =
-                site.choices.one_in(8).then(|| first + site.choices.below(OBSERVERS + TARGETS));
-            body.layers = Layers::from_bits(1 + site.choices.below(3));
-            // What has been moved stays loose.
-            on_both!(worlds.set_obstacle(id, Obstacle::sphere(at, 9.0)));
-            on_both!(worlds.set_obstacle(id, body));
-            bodies.push((id, body));
-            if id < first + OBSERVERS {
-                let sight = Sight::cone(360.0, 30.0).with_blocked_by(Layers::FIRST);
-                on_both!(worlds.set_observer(id, Observer::new(at).with_sight(sight.clone())));
-            }
-            if id < first + OBSERVERS + TARGETS {
-                on_both!(worlds.set_target(id, Target::new(at)));
-            }
-        }
-        seen += agree(&mut worlds, round);
-
-        for (id, mut body) in bodies {
-            if let Shape::Capsule { b, .. } = &mut body.shape {
-                *b += Vec3::new(1.0, 1.0, 0.0) * site.choices.pick(&[0.0, 0.1, 0.6]);
-            }
-            body.owner = body.owner.filter(|_| site.choices.one_in(2));
-            on_both!(worlds.set_obstacle(id, body));
-        }
-        seen += agree(&mut worlds, round);
-    }
-    assert!(seen > 40 * rounds as usize, "only {seen} sightings");
 }
