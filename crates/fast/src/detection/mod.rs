@@ -61,6 +61,7 @@
 //! To read the code, start at `pass`, and then follow `checker`, which takes a batch of observers
 //! through every stage.
 
+mod bands;
 mod by_id;
 mod checker;
 mod choice;

@@ -137,9 +137,6 @@ impl Detection {
             }
             pass.chosen = Some(&self.schedule.chosen);
         }
-        if path == Path::Dense {
-            named!(stage_index, dispatch!(level, simd => dense.divide(simd, &pass, threads)));
-        }
         stopwatch.lap(|times| &mut times.index);
 
         let (workers, lists) = (&mut self.workers[..threads], &mut self.spare_lists[..threads]);
@@ -152,7 +149,7 @@ impl Detection {
                 stage_broad_phase,
                 match path {
                     Path::Dense => dispatch!(level, simd => {
-                        dense.run(simd, &pass, (checker, &mut worker.dense), lists);
+                        dense.run(simd, &pass, worker.number, (checker, &mut worker.dense), lists);
                     }),
                     Path::Thin | Path::Few => dispatch!(level, simd => {
                         thin.run(simd, &pass, worker.number, (checker, &mut worker.thin), lists);

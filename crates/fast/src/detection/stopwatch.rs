@@ -19,6 +19,7 @@ impl Stopwatch {
     /// Counts some threads' times in place of its own since the last lap.
     pub(super) fn take_over<'a>(&mut self, threads: impl Iterator<Item = &'a Self>) {
         for Self { times, .. } in threads {
+            self.times.index += times.index;
             self.times.broad_phase += times.broad_phase;
             self.times.rays += times.rays;
             self.times.lists += times.lists;

@@ -1,7 +1,8 @@
 //! The dense path, for crowds in which each observer has many targets near it.
 //!
 //! ```text
-//! halve the observers by where they look, down to teams of a dozen or so        (regions)
+//! give each thread a band of the world                                          (shares)
+//! halve its observers by where they look, down to teams of a dozen or so        (regions)
 //! for each batch of neighbouring teams:
 //!     for each team:
 //!         sift the targets, in order of id, down to those that it may see       (shortlists)
@@ -16,15 +17,16 @@
 mod poses;
 mod regions;
 mod scan;
+mod shares;
 mod shortlists;
-mod turns;
 
 use self::poses::Poses;
 use self::regions::Regions;
 use self::scan::Scanner;
+use self::shares::Share;
 use self::shortlists::Everyone;
 pub(super) use self::shortlists::Shortlists;
-use self::turns::Turns;
+use super::bands::{Band, Bands};
 use super::checker::Checker;
 use super::context::Context;
 use super::lists::Lists;
@@ -41,8 +43,10 @@ const OBSERVERS_PER_THREAD: usize = 128;
 pub(super) struct Dense {
     everyone: Everyone,
     poses: Poses,
-    regions: Regions,
-    turns: Turns,
+    bands: Bands,
+    /// One for each band.
+    shares: Vec<Share>,
+    threads: usize,
 }
 
 impl Dense {
@@ -57,7 +61,12 @@ impl Dense {
     ) -> usize {
         self.everyone.update(targets);
         self.poses.update(simd, observers);
-        threads.min(observers.roster.len() / OBSERVERS_PER_THREAD).max(1)
+        let total = observers.roster.len();
+        let threads = threads.min(total / OBSERVERS_PER_THREAD);
+        self.threads = self.bands.draw(observers, (0..total, total), threads);
+        self.shares.resize_with(self.threads.max(self.shares.len()), Share::default);
+        self.shares.iter_mut().for_each(Share::reset);
+        self.threads
     }
 
     /// Counts the targets in the areas of some observers, for a budget.
@@ -70,53 +79,76 @@ impl Dense {
         wanted: &Flags,
         counts: &mut [u32],
     ) {
-        self.regions.divide(simd, pass.observers, true, |word| wanted.words[word]);
+        let (observers, total) = (pass.observers, pass.observers.roster.len());
+        let regions = self.shares[0].regions(
+            #[inline(always)]
+            |regions| regions.divide(simd, (observers, total), true, |word| wanted.words[word]),
+        );
         shortlists.reset(&self.everyone);
-        for number in 0..self.regions.batches() {
-            let (slots, first, teams) = self.regions.batch(number);
-            let finder = &mut Scanner {
-                dense: self,
-                observers: pass.observers,
-                shortlists,
-                first,
-                teams,
-                next: &[],
-            };
-            checker.count_in_areas(simd, pass, finder, slots, counts);
+        for batch in 0..regions.batches() {
+            let finder = &mut Scanner::new(self, observers, (&regions, batch), shortlists);
+            checker.count_in_areas(simd, pass, finder, regions.batch(batch).0, counts);
         }
+        drop(regions);
+        self.shares[0].reset();
     }
 
-    /// Shares out the observers who look or have lists to carry on.
-    #[inline(always)]
-    pub(super) fn divide<S: Simd>(&mut self, simd: S, pass: &Context, threads: usize) {
-        let (lookers, all_round) = (pass.lookers(), !pass.shortcuts.allow(Shortcuts::CONE_ONLY));
-        let looks = |word: usize| lookers.map_or(u64::MAX, |lookers| lookers.words[word]);
-        self.regions.divide(simd, pass.observers, all_round, looks);
-        let busy = &pass.observers.busy.words[..pass.observers.roster.len().div_ceil(64)];
-        let idle = |word: usize| Bits(busy[word] & !looks(word)).map(move |bit| 64 * word + bit);
-        self.regions.add_idle((0..busy.len()).flat_map(idle));
-        self.turns.reset(self.regions.batches(), threads);
-    }
-
-    /// Does one thread's part of a pass.
+    /// Does the part of a pass that falls to the thread of this number.
     #[inline(always)]
     pub(super) fn run<S: Simd>(
         &self,
         simd: S,
         pass: &Context,
+        thread: usize,
         (checker, shortlists): (&mut Checker, &mut Shortlists),
         lists: &mut Lists,
     ) {
-        shortlists.reset(&self.everyone);
-        for number in self.turns.take().flatten() {
-            let (slots, first, teams) = self.regions.batch(number);
-            let (observers, next) = (pass.observers, self.regions.batch(number + 1).0);
-            let finder = &mut Scanner { dense: self, observers, shortlists, first, teams, next };
-            checker.run(simd, pass, finder, slots, lists);
+        for number in (thread..self.threads).chain(0..thread) {
+            let (share, band) = (&self.shares[number], self.bands.get(number));
+            let regions = share.regions(
+                #[inline(always)]
+                |regions| apart!(stage_index: simd, self.divide(simd, pass, band, regions)),
+            );
+            checker.stopwatch.lap(|times| &mut times.index);
+            shortlists.reset(&self.everyone);
+            for batch in std::iter::from_fn(|| share.take_turn(regions.batches())).flatten() {
+                let finder = &mut Scanner::new(self, pass.observers, (&regions, batch), shortlists);
+                checker.run(simd, pass, finder, regions.batch(batch).0, lists);
+            }
+        }
+    }
+
+    /// Divides those in a band who look or have lists to carry on.
+    #[inline(always)]
+    fn divide<S: Simd>(&self, simd: S, pass: &Context, band: Band, regions: &mut Regions) {
+        let (observers, total) = (pass.observers, pass.observers.roster.len());
+        let (lookers, all_round) = (pass.lookers(), !pass.shortcuts.allow(Shortcuts::CONE_ONLY));
+        let looks = |word: usize| lookers.map_or(u64::MAX, |lookers| lookers.words[word]);
+        let mut population = 0;
+        for word in 0..total.div_ceil(64) {
+            population += band.members(simd, observers, word).count_ones() as usize;
+        }
+        // A band has room to spare, since borders move.
+        let most = (3 * total / (2 * self.threads)).clamp(population, total);
+        regions.divide(
+            simd,
+            (observers, most),
+            all_round,
+            #[inline(always)]
+            |word| band.members(simd, observers, word) & looks(word),
+        );
+        let mut idle = 0;
+        for word in 0..total.div_ceil(64) {
+            let carry_on = observers.busy.words[word] & !looks(word);
+            for bit in Bits(carry_on & band.members(simd, observers, word)) {
+                regions.add_idle(64 * word + bit, idle);
+                idle += 1;
+            }
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.everyone.bytes() + self.poses.bytes() + self.regions.bytes()
+        let shares: usize = self.shares.iter().map(Share::bytes).sum();
+        self.everyone.bytes() + self.poses.bytes() + self.bands.bytes() + shares
     }
 }

@@ -83,31 +83,35 @@ const FIELDS: usize = 5;
 const SLOT: usize = 4;
 
 impl Regions {
-    /// Divides the observers that `wanted` gives, a word of flags at a time.
+    /// Divides the observers that `wanted` gives, a word of flags at a time. They are at `most` so many.
     #[inline(always)]
     pub(super) fn divide<S: Simd>(
         &mut self,
         simd: S,
-        observers: &Observers,
+        (observers, most): (&Observers, usize),
         all_round: bool,
         wanted: impl Fn(usize) -> u64,
     ) {
         let total = observers.roster.len();
-        self.all.reset(self.all.len.max(total / 8));
-        self.teams.reset(self.teams.len.max(total / 8));
-        self.batches.reset(self.batches.len.max(total / 32));
-        self.order.emptied_room(total);
+        self.all.reset(self.all.len.max(most / 8));
+        self.teams.reset(self.teams.len.max(most / 8));
+        self.batches.reset(self.batches.len.max(most / 32));
+        self.order.emptied_room(most);
         self.waiting.reset(0);
         // See `halve` for how high the stack can get.
-        self.balls.set_len(FIELDS * (4 * total + 64 * BLOCK));
+        self.balls.set_len(FIELDS * (4 * most + 64 * BLOCK));
 
         let (balls, mut stack, mut len) =
             (observers.view_balls(simd, all_round), fields(&mut self.balls), 0);
-        for at in vectors(simd, total) {
-            let bits = wanted(at / 64) >> (at % 64) & low_bits(width::<S>().min(total - at));
-            let (Triple { x, y, z }, radius) = balls(at);
-            let ball = [x, y, z, radius, (lane_numbers(simd) + at as u32).bitcast()];
-            len = append::<S>(&mut stack, len, ball, S::mask32s::from_bitmask(simd, bits));
+        for word in 0..total.div_ceil(64) {
+            let (count, first) = (64.min(total - 64 * word), 64 * word);
+            let bits = wanted(word) & low_bits(count);
+            for at in vectors(simd, count) {
+                let (Triple { x, y, z }, radius) = balls(first + at);
+                let ball = [x, y, z, radius, (lane_numbers(simd) + (first + at) as u32).bitcast()];
+                let keep = S::mask32s::from_bitmask(simd, bits >> at & low_bits(width::<S>()));
+                len = append::<S>(&mut stack, len, ball, keep);
+            }
         }
         self.all.push(Region { extent: Extent::EMPTY, parent: 0, depth: 0 });
         if len > 0 {
@@ -209,15 +213,13 @@ impl Regions {
         self.batches.push([self.order.len as u32, self.teams.len as u32]);
     }
 
-    /// Adds observers who look at nothing, in batches of their own.
+    /// Adds an observer who looks at nothing, after so many `earlier` ones. They have batches of their own.
     #[inline(always)]
-    pub(super) fn add_idle(&mut self, slots: impl Iterator<Item = usize>) {
-        for (number, slot) in slots.enumerate() {
-            if number % BATCH == 0 {
-                self.open_batch();
-            }
-            self.order.push(slot as u32);
+    pub(super) fn add_idle(&mut self, slot: usize, earlier: usize) {
+        if earlier.is_multiple_of(BATCH) {
+            self.open_batch();
         }
+        self.order.push(slot as u32);
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Holds each observer of a batch against its team's shortlist.
 
 use super::Dense;
-use super::regions::Team;
+use super::regions::{Regions, Team};
 use super::shortlists::{Shortlist, Shortlists};
 use crate::detection::eye::{ENOUGH_RAYS, Eye, Finder, Pose, Scanned};
 use crate::detection::lists::BATCH;
@@ -11,15 +11,29 @@ use crate::lanes::*;
 use crate::obstacles::{Rays, Writer};
 
 pub(super) struct Scanner<'a> {
-    pub(super) dense: &'a Dense,
-    pub(super) observers: &'a Observers,
-    pub(super) shortlists: &'a mut Shortlists,
+    dense: &'a Dense,
+    observers: &'a Observers,
+    regions: &'a Regions,
+    shortlists: &'a mut Shortlists,
     /// The place of the batch's first observer in the order, and the teams from there on.
-    pub(super) first: u32,
-    pub(super) teams: &'a [Team],
+    first: u32,
+    teams: &'a [Team],
     /// The slots of the batch that most likely comes next. A few are prefetched with each team,
     /// since all at once would stall the CPU.
-    pub(super) next: &'a [u32],
+    next: &'a [u32],
+}
+
+impl<'a> Scanner<'a> {
+    #[inline(always)]
+    pub(super) fn new(
+        dense: &'a Dense,
+        observers: &'a Observers,
+        (regions, batch): (&'a Regions, usize),
+        shortlists: &'a mut Shortlists,
+    ) -> Self {
+        let ((_, first, teams), (next, ..)) = (regions.batch(batch), regions.batch(batch + 1));
+        Self { dense, observers, regions, shortlists, first, teams, next }
+    }
 }
 
 impl Finder for Scanner<'_> {
@@ -49,7 +63,7 @@ impl Finder for Scanner<'_> {
                     self.dense.poses.prefetch(slot);
                     self.observers.prefetch(slot as usize);
                 }
-                let index = (&self.dense.everyone, &self.dense.regions);
+                let index = (&self.dense.everyone, self.regions);
                 let list = apart!(simd, self.shortlists.of(simd, index, team.region));
                 apart!(simd, scan_team(simd, (eyes, members), list, rays, scanned));
             }

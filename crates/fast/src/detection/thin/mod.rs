@@ -27,6 +27,7 @@ use self::handed::Handed;
 use self::sieve::Sieve;
 use self::tallies::Tallies;
 use self::watchers::Watchers;
+use super::bands::{Band, Bands};
 use super::checker::Checker;
 use super::context::Context;
 use super::eye::Lens;
@@ -35,7 +36,7 @@ use super::observers::Observers;
 use super::shortcuts::Shortcuts;
 use super::targets::Targets;
 use crate::buffer::Buffer;
-use crate::column::{Flags, bytes};
+use crate::column::Flags;
 use crate::lanes::*;
 
 /// Waking a thread costs about as much as this many observers with a target near them.
@@ -47,8 +48,8 @@ const SAMPLE: usize = 256;
 #[derive(Debug, Default)]
 pub(super) struct Thin {
     cells: Cells,
-    /// The x at which each thread's band of the world ends, but for the last.
-    borders: Vec<f32>,
+    /// In bands, most targets have all their rays on one thread.
+    bands: Bands,
 }
 
 /// One thread's room to work in.
@@ -96,36 +97,17 @@ impl Thin {
         threads: usize,
         is_forced: bool,
     ) -> usize {
-        self.borders.clear();
-        if threads > 1 {
-            self.draw_borders(observers, threads, is_forced);
-        }
-        self.borders.len() + 1
-    }
-
-    /// In bands, most targets have all their rays on one thread.
-    #[inline(never)]
-    fn draw_borders(&mut self, observers: &Observers, threads: usize, is_forced: bool) {
         let flags = &self.cells.has_company;
-        let watchers = flags.count();
+        let watchers = if threads > 1 { flags.count() } else { 0 };
         // A test's small crowd must reach the threads too.
         let threads = threads.min(watchers / if is_forced { 4 } else { OBSERVERS_PER_THREAD });
-        if threads > 1 {
-            let (mut sample, mut len) = ([0.0; SAMPLE], 0);
-            for (x, slot) in sample.iter_mut().zip(flags.iter().step_by(watchers.div_ceil(SAMPLE)))
-            {
-                (*x, len) = (observers.position.x[slot], len + 1);
-            }
-            sample[..len].sort_unstable_by(f32::total_cmp);
-            self.borders.extend((1..threads).map(|thread| sample[thread * len / threads]));
-        }
+        self.bands.draw(observers, (flags.iter(), watchers), threads)
     }
 
     /// Finds the targets that may be in the areas of all who are due, for a budget to count.
     #[inline(always)]
     pub(super) fn survey<S: Simd>(&self, simd: S, pass: &Context, room: &mut Room) {
-        let whole = [f32::NEG_INFINITY, f32::INFINITY];
-        room.visit(simd, pass.observers, &self.cells, Some(&pass.observers.due), whole);
+        room.visit(simd, pass.observers, &self.cells, Some(&pass.observers.due), Band::WHOLE);
         self.find(simd, pass, None, room);
     }
 
@@ -139,9 +121,7 @@ impl Thin {
         (checker, room): (&mut Checker, &mut Room),
         lists: &mut Lists,
     ) {
-        let low = thread.checked_sub(1).map_or(f32::NEG_INFINITY, |before| self.borders[before]);
-        let high = self.borders.get(thread).copied().unwrap_or(f32::INFINITY);
-        room.visit(simd, pass.observers, &self.cells, pass.lookers(), [low, high]);
+        room.visit(simd, pass.observers, &self.cells, pass.lookers(), self.bands.get(thread));
         if room.visited.is_empty() {
             return;
         }
@@ -216,7 +196,7 @@ impl Thin {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.cells.bytes() + bytes(&self.borders)
+        self.cells.bytes() + self.bands.bytes()
     }
 }
 
@@ -238,7 +218,7 @@ impl Room {
         }
     }
 
-    /// Lists those in a band of x who have lists to carry on, or are `lookers` with company.
+    /// Lists those in a band who have lists to carry on, or are `lookers` with company.
     #[inline(always)]
     fn visit<S: Simd>(
         &mut self,
@@ -246,20 +226,16 @@ impl Room {
         observers: &Observers,
         cells: &Cells,
         lookers: Option<&Flags>,
-        [low, high]: [f32; 2],
+        band: Band,
     ) {
         let total = observers.roster.len();
         let (visited, mut len) = (self.visited.emptied_room(total), 0);
         for (word, has_company) in cells.has_company.words.iter().enumerate() {
             let looks = lookers.map_or(u64::MAX, |lookers| lookers.words[word]);
-            let wanted = has_company & looks | observers.busy.words[word];
+            let wanted = (has_company & looks | observers.busy.words[word])
+                & band.members(simd, observers, word);
             for at in vectors(simd, 64.min(total - 64 * word)) {
-                let mut keep =
-                    S::mask32s::from_bitmask(simd, wanted >> at & low_bits(width::<S>()));
-                if low.is_finite() || high.is_finite() {
-                    let x = observers.position.x.floats(simd, 64 * word + at);
-                    keep &= x.simd_ge(low) & x.simd_lt(high);
-                }
+                let keep = S::mask32s::from_bitmask(simd, wanted >> at & low_bits(width::<S>()));
                 put((lane_numbers(simd) + (64 * word + at) as u32).compress(keep), visited, len);
                 len += count::<S>(keep);
             }
