@@ -94,16 +94,16 @@ impl fmt::Debug for Report<'_> {
     }
 }
 
-/// Where a pass spent its time. With several threads, the last three are summed over them.
+/// Where a pass spent its time. With several threads, their times are summed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StageTimes {
-    /// Bringing the trees over targets and obstacles up to date, and choosing who checks.
+    /// Indexing the crowd and the obstacles, and choosing who checks.
     pub index: Duration,
     /// Finding the targets in each area and cone.
     pub broad_phase: Duration,
     /// Tracing the sight lines.
     pub rays: Duration,
-    /// Sorting `seen`, and finding what was gained, lost and forgotten.
+    /// Writing `seen`, and finding what was gained, lost and forgotten.
     pub lists: Duration,
 }
