@@ -93,3 +93,18 @@ fn a_level_whose_obstacles_halve_in_size_is_traced_alike() {
         assert!((1..2 * ends.len()).contains(&clear), "{clear} are clear");
     }
 }
+
+#[test]
+fn every_obstacle_counts_where_a_cut_has_no_room_for_all() {
+    let choices = &mut Choices::from_seed(setting("TICKPROOF_SEED", 0).into());
+    for (round, count) in (0..).zip([300, 450, 900]) {
+        let spot = |_| Vec3::from([20.0, 20.0, 2.0].map(|most| choices.between(-most, most)));
+        let spots = Vec::from_iter((0..count).map(spot));
+        // All but a tenth of the ends have a ball of their own to hide behind.
+        let balls =
+            Vec::from_iter(spots[count / 10..].iter().map(|&at| Obstacle::sphere(at, 0.001)));
+        let ends = Vec::from_iter(spots.iter().map(|&at| 2.0 * at));
+        let clear = clear_rays(&balls, &[Vec3::ZERO], &ends, round);
+        assert!((count / 11..=count / 10).contains(&clear), "{clear} of {count} are clear");
+    }
+}
