@@ -297,9 +297,9 @@ impl Checker {
             // Two blocks in any case, since a branch between one and two would often be mispredicted.
             for start in [0, 2 * BLOCK] {
                 for at in vectors(simd, 2 * BLOCK).map(|at| start + at) {
-                    let keep = fan.clear_lanes(simd, at);
-                    put(words(simd, &self.rays.ids, first + at).compress(keep), found, len);
-                    len += count::<S>(keep);
+                    let keep = Keep::of_bits(simd, fan.clear >> at);
+                    put(keep.words(words(simd, &self.rays.ids, first + at)), found, len);
+                    len += keep.count();
                 }
                 if fan.count as usize <= 2 * BLOCK {
                     break;

@@ -61,7 +61,7 @@ pub(super) fn keep_in_area<S: Simd>(
                 |lane| precisely(lane, Test::LoseRange),
             );
         }
-        rays.append(ends, ids, S::mask32s::from_bitmask(simd, keep));
+        rays.append(ends, ids, Keep::of_bits(simd, keep));
     }
     first_kept..rays.len
 }
@@ -110,7 +110,7 @@ pub(super) fn keep_in_cone<S: Simd>(
             ends = origin.only_in(S::mask32s::from_bitmask(simd, close), ends);
             keep |= close;
         }
-        rays.append(ends, ids, S::mask32s::from_bitmask(simd, keep));
+        rays.append(ends, ids, Keep::of_bits(simd, keep));
     }
     first_kept..rays.len
 }

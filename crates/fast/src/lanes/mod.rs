@@ -21,6 +21,7 @@ macro_rules! operators {
 }
 
 mod doubles;
+mod keep;
 mod triple;
 
 pub(crate) use fearless_simd::prelude::*;
@@ -28,6 +29,7 @@ use glam::Vec4;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
 pub(crate) use self::doubles::{Both, Doubles};
+pub(crate) use self::keep::Keep;
 pub(crate) use self::triple::Triple;
 
 /// Data is laid out in blocks of the widest vector, and narrower ones take a block in parts.
@@ -160,11 +162,6 @@ pub(crate) fn lane_numbers<S: Simd>(simd: S) -> S::u32s {
 pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> S::mask32s {
     let count = S::i32s::splat(simd, count as i32);
     lane_numbers(simd).bitcast::<S::i32s>().simd_lt(count)
-}
-
-#[inline(always)]
-pub(crate) fn count<S: Simd>(mask: S::mask32s) -> usize {
-    mask.to_bitmask().count_ones() as usize
 }
 
 /// Replaces −0 and anything under 2⁻⁶⁰ in size with +0.

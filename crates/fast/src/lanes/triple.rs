@@ -179,11 +179,6 @@ impl<S: Simd> Triple<S> {
     }
 
     #[inline(always)]
-    pub(crate) fn compress(self, mask: S::mask32s) -> Self {
-        Self { x: self.x.compress(mask), y: self.y.compress(mask), z: self.z.compress(mask) }
-    }
-
-    #[inline(always)]
     pub(crate) fn reduce_min(self) -> Vec3A {
         Vec3A::from_vec4(least_of_each::<S>([self.x, self.y, self.z, self.y]))
     }

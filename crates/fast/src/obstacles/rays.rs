@@ -51,10 +51,10 @@ impl Rays {
 
     /// Appends the lanes in `keep`, for which there must be room.
     #[inline(always)]
-    pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {
-        put(ids.compress(keep), &mut self.ids, self.len);
-        ends.compress(keep).put(&mut self.ends, self.len);
-        self.len += count::<S>(keep);
+    pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: Keep<S>) {
+        put(keep.words(ids), &mut self.ids, self.len);
+        keep.triple(ends).put(&mut self.ends, self.len);
+        self.len += keep.count();
     }
 
     #[inline(always)]
@@ -118,9 +118,9 @@ pub(crate) struct Writer<'a> {
 impl Writer<'_> {
     /// Appends the lanes in `keep`.
     #[inline(always)]
-    pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: S::mask32s) {
-        put(ids.compress(keep), self.ids, self.len);
-        ends.compress(keep).put(&mut self.ends, self.len);
-        self.len += count::<S>(keep);
+    pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: Keep<S>) {
+        put(keep.words(ids), self.ids, self.len);
+        keep.triple(ends).put(&mut self.ends, self.len);
+        self.len += keep.count();
     }
 }

@@ -187,7 +187,7 @@ impl Strays {
             let (from, inverse) =
                 (Triple::splat(simd, stray.from), Triple::splat(simd, stray.inverse));
             for at in vectors(simd, BLOCK) {
-                let keep = match tilts {
+                let is_met = match tilts {
                     Some(tilts) => {
                         let ray = Triple::splat(simd, stray.to) - from;
                         Tilted::new(simd, node, tilts, at, from, ray.abs().largest())
@@ -199,10 +199,11 @@ impl Strays {
                         whole,
                     )),
                 };
-                put(words(simd, &node.item, at).compress(keep), met[0], len);
-                put(words(simd, &node.owner, at).compress(keep), met[1], len);
+                let keep = Keep::new(simd, is_met);
+                put(keep.words(words(simd, &node.item, at)), met[0], len);
+                put(keep.words(words(simd, &node.owner, at)), met[1], len);
                 put(S::u32s::splat(simd, place), met[2], len);
-                len += count::<S>(keep);
+                len += keep.count();
             }
             (len, stray.steps) =
                 (select_unpredictable(stray.is_blocked, start, len), stray.steps + 1);
@@ -218,11 +219,12 @@ impl Strays {
         for at in vectors(simd, total) {
             let (used, is_node) =
                 (first_lanes(simd, total - at), words(simd, met[0], at).simd_ge(Link::INNER));
-            for (kind, keep) in [used & is_node, used & !is_node].into_iter().enumerate() {
+            for (kind, lanes) in [used & is_node, used & !is_node].into_iter().enumerate() {
+                let keep = Keep::new(simd, lanes);
                 for field in 0..3 {
-                    put(words(simd, met[field], at).compress(keep), kinds[kind][field], lens[kind]);
+                    put(keep.words(words(simd, met[field], at)), kinds[kind][field], lens[kind]);
                 }
-                lens[kind] += count::<S>(keep);
+                lens[kind] += keep.count();
             }
         }
         [self.nodes.len, self.leaves.len] = lens;

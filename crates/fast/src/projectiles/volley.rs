@@ -120,9 +120,9 @@ impl Volley {
         for at in vectors(simd, count) {
             let past =
                 Doubles::load(simd, &flights.clear, at).less(flights.flown_after(simd, at, dt));
-            let past = S::mask32s::from_bitmask(simd, past) & first_lanes(simd, count - at);
-            put((lane_numbers(simd) + at as u32).compress(past), self.arrived.room(0), 0);
-            self.arrived.len += crate::lanes::count::<S>(past);
+            let past = Keep::of_bits(simd, past & low_bits(count - at));
+            put(past.numbers() + at as u32, self.arrived.room(0), 0);
+            self.arrived.len += past.count();
         }
     }
 

@@ -44,14 +44,16 @@ impl<const N: usize> Cut<N> {
         simd: S,
         from: &Boxes<M>,
         at: usize,
-        keep: S::mask32s,
+        lanes: S::mask32s,
     ) {
-        let (to, end) = (&mut self.boxes, self.len);
-        Triple::load(simd, &from.middle, at).compress(keep).put(&mut to.middle, end);
-        Triple::load(simd, &from.half, at).compress(keep).put(&mut to.half, end);
-        put(words(simd, &from.item, at).compress(keep), &mut to.item, end);
-        put(words(simd, &from.owner, at).compress(keep), &mut to.owner, end);
-        self.len += count::<S>(keep);
+        let (to, end, keep) = (&mut self.boxes, self.len, Keep::new(simd, lanes));
+        let ((middle, half), item, owner) =
+            (from.vector(simd, at), words(simd, &from.item, at), words(simd, &from.owner, at));
+        keep.triple(middle).put(&mut to.middle, end);
+        keep.triple(half).put(&mut to.half, end);
+        put(keep.words(item), &mut to.item, end);
+        put(keep.words(owner), &mut to.owner, end);
+        self.len += keep.count();
     }
 }
 

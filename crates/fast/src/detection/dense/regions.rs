@@ -109,8 +109,7 @@ impl Regions {
             for at in vectors(simd, count) {
                 let (Triple { x, y, z }, radius) = balls(first + at);
                 let ball = [x, y, z, radius, (lane_numbers(simd) + (first + at) as u32).bitcast()];
-                let keep = S::mask32s::from_bitmask(simd, bits >> at & low_bits(width::<S>()));
-                len = append::<S>(&mut stack, len, ball, keep);
+                len = append(&mut stack, len, ball, Keep::of_bits(simd, bits >> at));
             }
         }
         self.all.push(Region { extent: Extent::EMPTY, parent: 0, depth: 0 });
@@ -186,8 +185,8 @@ impl Regions {
             for (lanes, field) in ball.iter_mut().zip(&stack) {
                 *lanes = floats(simd, field, start + at);
             }
-            high_end = append::<S>(&mut stack, high_end, ball, used & is_high);
-            low_end = append::<S>(&mut stack, low_end, ball, used & !is_high);
+            high_end = append(&mut stack, high_end, ball, Keep::new(simd, used & is_high));
+            low_end = append(&mut stack, low_end, ball, Keep::new(simd, used & !is_high));
         }
         let (low_len, high_len) = (low_end - low_start, high_end - start);
         if low_len > 2 * high_len {
@@ -253,12 +252,12 @@ fn append<S: Simd>(
     stack: &mut [&mut [f32]; FIELDS],
     end: usize,
     ball: [S::f32s; FIELDS],
-    keep: S::mask32s,
+    keep: Keep<S>,
 ) -> usize {
     for (field, lanes) in stack.iter_mut().zip(ball) {
-        put(lanes.compress(keep), field, end);
+        put(keep.floats(lanes), field, end);
     }
-    end + count::<S>(keep)
+    end + keep.count()
 }
 
 #[inline(always)]

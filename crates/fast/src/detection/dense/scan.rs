@@ -108,7 +108,7 @@ fn look<S: Simd, const IS_PLAIN: bool>(
         let targets = list.candidates(simd, at);
         let (ends, depth, likely) = lanes.glance::<IS_PLAIN>(targets);
         least = likely.select(least.min(depth.to_bits()), least);
-        writer.append(ends, targets.ids, likely);
+        writer.append(ends, targets.ids, Keep::new(simd, likely));
     }
     least.simd_le(eye.optics.shallow().to_bits()).any_true()
 }

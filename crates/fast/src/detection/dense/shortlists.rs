@@ -54,13 +54,14 @@ impl<'a> Shortlist<'a> {
         for at in vectors(simd, self.len) {
             let Candidates { positions, ids, layers } = self.candidates(simd, at);
             let gap = positions - positions.max(min).min(max);
-            let keep = gap.dot(gap).simd_le(radius * radius + SQUARE_UNDERFLOW) & layers.simd_ne(0);
-            let Triple { x, y, z } = positions;
-            for (field, lanes) in fields.iter_mut().zip([x, y, z, ids.bitcast(), layers.bitcast()])
-            {
-                put(lanes.compress(keep), field, len);
+            let is_near = gap.dot(gap).simd_le(radius * radius + SQUARE_UNDERFLOW);
+            let keep = Keep::new(simd, is_near & layers.simd_ne(0));
+            let Triple { x, y, z } = keep.triple(positions);
+            let (ids, layers) = (keep.words(ids).bitcast(), keep.words(layers).bitcast());
+            for (field, lanes) in fields.iter_mut().zip([x, y, z, ids, layers]) {
+                put(lanes, field, len);
             }
-            len += count::<S>(keep);
+            len += keep.count();
         }
         fields.iter_mut().for_each(
             #[inline(always)]

@@ -235,9 +235,9 @@ impl Room {
             let wanted = (has_company & looks | observers.busy.words[word])
                 & band.members(simd, observers, word);
             for at in vectors(simd, 64.min(total - 64 * word)) {
-                let keep = S::mask32s::from_bitmask(simd, wanted >> at & low_bits(width::<S>()));
-                put((lane_numbers(simd) + (64 * word + at) as u32).compress(keep), visited, len);
-                len += count::<S>(keep);
+                let keep = Keep::of_bits(simd, wanted >> at);
+                put(keep.numbers() + (64 * word + at) as u32, visited, len);
+                len += keep.count();
             }
         }
         self.visited.len = len;

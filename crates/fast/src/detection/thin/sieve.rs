@@ -159,8 +159,8 @@ impl Sieve {
             let is_new = std::mem::replace(&mut last_target, slot) != slot;
             (len, start) =
                 (len + usize::from(is_new), select_unpredictable(is_new, writer.len, start));
-            let (at, keep) = (first as usize, S::mask32s::from_bitmask(simd, lanes.into()));
-            put(watchers.ranks(simd, at).compress(keep), casters, writer.len);
+            let (at, keep) = (first as usize, Keep::of_bits(simd, lanes.into()));
+            put(keep.words(watchers.ranks(simd, at)), casters, writer.len);
             writer.append(watchers.positions(simd, at), watchers.ids(simd, at), keep);
             let viewer = Viewer { id, eye, blocked_by, looks_back: true };
             bundles[len - 1] = Bundle::new(viewer, start..writer.len);

@@ -55,11 +55,11 @@ impl Tallies {
             let share = S::u32s::splat(simd, fan.tests.min(1 << 12) * 16 / fan.count);
             let id = S::u32s::splat(simd, bundles[fan.bundle as usize].viewer.id);
             for at in vectors(simd, fan.count as usize) {
-                let (at, keep) = (fan.first as usize + at, fan.clear_lanes(simd, at));
+                let (at, keep) = (fan.first as usize + at, Keep::of_bits(simd, fan.clear >> at));
                 put(share, shares, at);
-                put(words(simd, casters, at).compress(keep), ranks, clear);
+                put(keep.words(words(simd, casters, at)), ranks, clear);
                 put(id, ids, clear);
-                clear += count::<S>(keep);
+                clear += keep.count();
             }
         }
 

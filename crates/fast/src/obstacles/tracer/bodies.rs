@@ -170,16 +170,16 @@ impl Bodies {
         {
             for at in vectors(simd, BLOCK).map(|at| run % RUNS * BLOCK + at) {
                 let (items, end) = (words(simd, &boxes.item, at), len % PACKED);
-                let keep = circles.within(simd, at, bounds) & items.simd_ne(own);
+                let keep = Keep::new(simd, circles.within(simd, at, bounds) & items.simd_ne(own));
                 for axis in 0..2 {
                     let centres = floats(simd, &boxes.middle[axis], at) - eye[axis];
-                    put(centres.compress(keep), &mut packed.centres[axis], end);
+                    put(keep.floats(centres), &mut packed.centres[axis], end);
                 }
-                put(floats(simd, &circles.outer, at).compress(keep), &mut packed.outer, end);
-                put(floats(simd, &circles.inner, at).compress(keep), &mut packed.inner, end);
-                put(items.compress(keep), &mut packed.items, end);
-                put(words(simd, &boxes.owner, at).compress(keep), &mut packed.slots, end);
-                len += count::<S>(keep);
+                put(keep.floats(floats(simd, &circles.outer, at)), &mut packed.outer, end);
+                put(keep.floats(floats(simd, &circles.inner, at)), &mut packed.inner, end);
+                put(keep.words(items), &mut packed.items, end);
+                put(keep.words(words(simd, &boxes.owner, at)), &mut packed.slots, end);
+                len += keep.count();
             }
         }
         len

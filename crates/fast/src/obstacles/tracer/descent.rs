@@ -75,13 +75,13 @@ impl Descent {
     /// Finds the boxes within some bounds, and counts them.
     #[inline(always)]
     fn find_near<S: Simd>(&mut self, simd: S, cut: &Cut, viewer: &Viewer, bounds: Bounds) -> usize {
-        let (eye, mut numbers, mut len) = (Triple::splat(simd, viewer.eye), lane_numbers(simd), 0);
+        let (eye, mut len) = (Triple::splat(simd, viewer.eye), 0);
         for at in vectors(simd, cut.len.min(MOST_BOXES)) {
             let (middle, half) = cut.boxes.vector(simd, at);
             (middle - eye).put(&mut self.middles, at);
-            let overlaps = bounds.overlaps_boxes(simd, middle, half);
-            put(numbers.compress(overlaps), &mut self.near, len % MOST_BOXES);
-            (len, numbers) = (len + count::<S>(overlaps), numbers + width::<S>() as u32);
+            let keep = Keep::new(simd, bounds.overlaps_boxes(simd, middle, half));
+            put(keep.numbers() + at as u32, &mut self.near, len % MOST_BOXES);
+            len += keep.count();
         }
         len.min(MOST_BOXES)
     }

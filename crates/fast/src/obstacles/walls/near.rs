@@ -71,7 +71,7 @@ impl Near {
             return false;
         }
         let (mut len, mut least_area) = (0, S::u32s::splat(simd, u32::MAX));
-        let (mut places, width) = (lane_numbers(simd), width::<S>());
+        let (mut place, width) = (0, width::<S>());
         let rooms = self.numbers.chunks_exact_mut(width * FIELDS);
         for (some, room) in groups.chunks_exact(width / GROUP).zip(rooms) {
             let groups = std::array::from_fn(|number| plan.group(some[number % some.len()]));
@@ -82,16 +82,16 @@ impl Near {
             // An eye that is in front of one of a ring's walls is outside it.
             let may_be_inside =
                 behind.simd_eq(WHOLE_RING) & greatest_of_fours(simd, area).simd_le(error);
-            let keep = (area + behind).simd_ge(-error) | may_be_inside;
+            let keep = Keep::new(simd, (area + behind).simd_ge(-error) | may_be_inside);
             least_area = least_area.min(area.abs().to_bits());
             let sign = area.to_bits() & 1 << 31;
             for (number, end) in [ax, ay, bx, by].into_iter().enumerate() {
                 put(S::f32s::from_bits(end.to_bits() ^ sign), room, number * width);
             }
             put(area.abs() + error, room, 4 * width);
-            put(places.compress(keep), &mut self.walls, len);
-            len += count::<S>(keep);
-            places += (width * FIELDS) as u32;
+            put(keep.numbers() + place, &mut self.walls, len);
+            len += keep.count();
+            place += (width * FIELDS) as u32;
         }
         self.len = len;
         let fails = least_area.simd_le(error.to_bits()).any_true() && self.is_on_a_wall(width);

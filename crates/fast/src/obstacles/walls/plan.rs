@@ -190,8 +190,9 @@ impl<'a> PlanView<'a> {
                     & low_y.simd_le(max.y)
                     & high_x.simd_ge(min.x)
                     & high_y.simd_ge(min.y);
-                put(next.compress(overlaps), places, len);
-                len += count::<S>(overlaps);
+                let keep = Keep::new(simd, overlaps);
+                put(keep.words(next), places, len);
+                len += keep.count();
                 next += size * width::<S>() as u32;
             }
         }
@@ -214,10 +215,9 @@ impl<'a> PlanView<'a> {
             let block = self.block(first);
             for at in vectors(simd, BLOCK) {
                 let (middle, half) = (triple(simd, block, at), triple(simd, block, at + 3 * BLOCK));
-                let overlaps = bounds.overlaps_boxes(simd, middle, half);
-                let next = lane_numbers(simd) + (tag + (first + at) as u32);
-                put(next.compress(overlaps), places, len);
-                len += count::<S>(overlaps);
+                let keep = Keep::new(simd, bounds.overlaps_boxes(simd, middle, half));
+                put(keep.numbers() + (tag + (first + at) as u32), places, len);
+                len += keep.count();
             }
             first += BOX_BLOCK;
         }

@@ -67,9 +67,9 @@ impl Default for Numbers {
 
 impl Numbers {
     #[inline(always)]
-    fn append<S: Simd>(&mut self, numbers: S::u32s, keep: S::mask32s) {
-        put(numbers.compress(keep), &mut self.numbers, self.len);
-        self.len += count::<S>(keep);
+    fn append<S: Simd>(&mut self, at: usize, keep: Keep<S>) {
+        put(keep.numbers() + at as u32, &mut self.numbers, self.len);
+        self.len += keep.count();
     }
 
     #[inline(always)]
@@ -106,9 +106,8 @@ impl Survey {
             let is_tall = (middle - half.z).simd_lt(slab[0])
                 & (middle + half.z).simd_gt(slab[1])
                 & half.x.max(half.y).simd_lt(TOO_LONG / 2.0 * brief.reach);
-            let numbers = lane_numbers(simd) + at as u32;
-            tall.append::<S>(numbers, is_tall);
-            rest.append::<S>(numbers, !is_tall & first_lanes(simd, cut.len - at));
+            tall.append(at, Keep::new(simd, is_tall));
+            rest.append(at, Keep::new(simd, !is_tall & first_lanes(simd, cut.len - at)));
         }
         if cut.has_nodes || !brief.pays(tall.len, rest.len) {
             return None;
