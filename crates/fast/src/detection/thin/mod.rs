@@ -133,7 +133,7 @@ impl Thin {
             room,
         );
         let Room { visited, watchers, sieve, handed, tallies } = room;
-        apart!(scan_targets: simd, sieve.bundle(simd, watchers.reader(), blocked_by, &mut checker.rays));
+        apart!(scan_targets: simd, sieve.bundle(simd, (pass.targets, watchers.reader()), blocked_by, &mut checker.rays));
         if cfg!(tickproof_audit) {
             audit(pass, (visited, handed), sieve);
         }
@@ -186,9 +186,11 @@ impl Thin {
         let usual = Lens::of(observers.optics.get(0), all_round);
         match is_uniform {
             true => {
-                apart!(scan_targets: simd, sieve.look(simd, watchers.reader(), Some(usual), handed))
+                apart!(scan_targets: simd, sieve.look(simd, (pass.targets, watchers.reader()), Some(usual), handed))
             }
-            false => apart!(scan_targets: simd, sieve.look(simd, watchers.reader(), None, handed)),
+            false => {
+                apart!(scan_targets: simd, sieve.look(simd, (pass.targets, watchers.reader()), None, handed))
+            }
         }
         if handed.begin_chains() {
             sieve.hand_over(watchers.reader(), handed);

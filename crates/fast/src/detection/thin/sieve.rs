@@ -4,8 +4,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::Vec3;
-use tickproof_spec::{Id, Layers};
+use tickproof_spec::Layers;
 
 use super::cells::{Cells, EVERYWHERE};
 use super::handed::Handed;
@@ -19,9 +18,6 @@ use crate::obstacles::{Bundle, Rays, Viewer};
 /// A target, and the watchers in one row of its patch.
 #[derive(Clone, Copy, Debug, Default)]
 struct Row {
-    position: Vec3,
-    id: Id,
-    layers: u32,
     slot: u32,
     watchers: [u32; 2],
 }
@@ -31,7 +27,9 @@ struct Row {
 struct Find {
     row: u32,
     first: u32,
-    lanes: u32,
+    lanes: u16,
+    /// Those of them for which a clear ray may not be enough.
+    doubts: u16,
 }
 
 #[derive(Debug, Default)]
@@ -57,20 +55,16 @@ impl Sieve {
         watchers: &Watchers,
     ) {
         let (grid, stretches, ids) = (cells.grid, watchers.stretches(), targets.roster.ids());
-        let (positions, layers) =
-            (targets.position.reader_of(ids.len()), &targets.layers[..ids.len()]);
         let everywhere = stretches(EVERYWHERE as usize..EVERYWHERE as usize + 1);
         let room = self.rows.emptied_room((grid.runs(0).count() + 1) * ids.len());
         let (patches, mut len, mut looks) = (&cells.patches.as_slice()[..ids.len()], 0, 0);
-        for &(id, slot) in targets.by_id.entries() {
-            let index = slot as usize;
-            let (position, layers) = (positions(index), layers[index].bits());
+        for &(_, slot) in targets.by_id.entries() {
             let mut add = |watchers @ [start, end]: [u32; 2]| {
-                room[len] = Row { position, id, layers, slot, watchers };
+                room[len] = Row { slot, watchers };
                 len += usize::from(start < end);
-                looks += ((end - start) as usize).div_ceil(width::<S>());
+                looks += ((end - start) as usize + width::<S>() - 1) / width::<S>();
             };
-            for run in grid.runs(patches[index]) {
+            for run in grid.runs(patches[slot as usize]) {
                 add(stretches(run..run + grid.columns as usize));
             }
             if everywhere[0] < everywhere[1] {
@@ -85,36 +79,40 @@ impl Sieve {
     pub(super) fn look<S: Simd>(
         &mut self,
         simd: S,
-        watchers: Reader,
+        (targets, watchers): (&Targets, Reader),
         usual: Option<Lens>,
         handed: &mut Handed,
     ) {
         self.finds.reset(self.looks);
         let (rows, finds) = (&self.rows.data[..=self.rows.len], &mut self.finds.data[..]);
-        let (mut number, mut first, mut len) = (0, rows[0].watchers[0], 0);
+        let ids = targets.roster.ids();
+        let (positions, layers) =
+            (targets.position.reader_of(ids.len()), &targets.layers[..ids.len()]);
+        let (mut number, mut first, mut len, mut any_doubts) = (0, rows[0].watchers[0], 0, 0);
         for _ in 0..self.looks {
-            let Row { position, id, layers, watchers: [_, end], .. } = rows[number];
+            let Row { slot, watchers: [_, end] } = rows[number];
             let target = Candidates {
-                positions: Triple::splat(simd, position),
-                ids: S::u32s::splat(simd, id),
-                layers: S::u32s::splat(simd, layers),
+                positions: Triple::splat(simd, positions(slot as usize)),
+                ids: S::u32s::splat(simd, ids[slot as usize]),
+                layers: S::u32s::splat(simd, layers[slot as usize].bits()),
             };
             let sifted = watchers.eyes(simd, first as usize, usual).sift(target);
-            let likely = sifted.likely & first_lanes(simd, (end - first) as usize);
-            let doubts = (likely & sifted.needs_more(target)).to_bitmask();
-            for lane in Bits(doubts) {
-                handed.observers.raise(watchers.slot(first as usize + lane), 1);
-            }
-
-            let lanes = likely.to_bitmask() as u32;
-            finds[len] = Find { row: number as u32, first, lanes };
-            len += usize::from(lanes != 0);
+            let used = low_bits(width::<S>().min((end - first) as usize));
+            let lanes = (sifted.likely.to_bitmask() & used) as u16;
+            let doubts = sifted.needs_more(target).to_bitmask() as u16 & lanes;
+            finds[len] = Find { row: number as u32, first, lanes, doubts };
+            (len, any_doubts) = (len + usize::from(lanes != 0), any_doubts | doubts);
             first += width::<S>() as u32;
             let is_done = first >= end;
             first = select_unpredictable(is_done, rows[number + 1].watchers[0], first);
             number += usize::from(is_done);
         }
         self.finds.len = len;
+        for find in self.finds.iter().take_while(|_| any_doubts != 0) {
+            for lane in Bits(find.doubts.into()) {
+                handed.observers.raise(watchers.slot(find.first as usize + lane), 1);
+            }
+        }
     }
 
     /// Takes the pairs of the observers that are handed over out of the finds.
@@ -143,7 +141,7 @@ impl Sieve {
     pub(super) fn bundle<S: Simd>(
         &mut self,
         simd: S,
-        watchers: Reader,
+        (targets, watchers): (&Targets, Reader),
         blocked_by: Layers,
         rays: &mut Rays,
     ) {
@@ -153,9 +151,11 @@ impl Sieve {
         self.bundles.reset(self.rows.len);
         let (casters, bundles) = (&mut self.casters.data[..], &mut self.bundles.data[..]);
         let (rows, mut writer) = (&self.rows[..], rays.writer(total));
+        let (ids, positions) = (targets.roster.ids(), targets.position.reader());
         let (mut len, mut last_target, mut start) = (0, u32::MAX, 0);
-        for &Find { row, first, lanes } in self.finds.iter() {
-            let Row { position: eye, id, slot, .. } = rows[row as usize];
+        for &Find { row, first, lanes, .. } in self.finds.iter() {
+            let slot = rows[row as usize].slot;
+            let (id, eye) = (ids[slot as usize], positions(slot as usize));
             let is_new = std::mem::replace(&mut last_target, slot) != slot;
             (len, start) =
                 (len + usize::from(is_new), select_unpredictable(is_new, writer.len, start));
