@@ -9,7 +9,6 @@ use super::cuboid::Cuboid;
 use super::mesh::{Facing, Leaf, MeshTree};
 use super::posed::Pending;
 use super::tilts::{Tilted, Tilts};
-use super::upright::Upright;
 use super::{Form, Obstacles, Outcome, Part, Rays, TOP, round};
 use crate::lanes::*;
 use crate::tree::{Bounds, Link, Node, invert, meets};
@@ -68,35 +67,38 @@ impl Span {
     }
 }
 
+/// The clear rays of an outcome, packed into as few vectors as will hold them.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Fan {
+    ends: [[f32; FAN + BLOCK]; 3],
+    /// The entity at each end.
+    ids: [Id; FAN + BLOCK],
     direction: [[f32; FAN]; 3],
     inverse: [[f32; FAN]; 3],
     /// The rays that nothing has blocked so far, a bit each.
     pub(super) clear: u64,
     span: Span,
     viewer: Viewer,
-    /// Where its rays are among all the rays.
-    first: usize,
-    pub(super) count: usize,
+    count: usize,
     /// The last owner that was asked about, and the rays that heed it.
     heeded: (u32, u64),
 }
 
 impl Fan {
     pub(super) const EMPTY: Self = Self {
-        direction: [[0.0; FAN]; 3],
-        inverse: [[0.0; FAN]; 3],
+        ends: [[0.0; _]; 3],
+        ids: [0; _],
+        direction: [[0.0; _]; 3],
+        inverse: [[0.0; _]; 3],
         clear: 0,
         span: Span { longest: 0.0, middle: Vec3A::ZERO, half: Vec3A::ZERO },
         viewer: Viewer::NOBODY,
-        first: 0,
         count: 0,
         heeded: (TOP, u64::MAX),
     };
 
-    /// Takes an outcome's rays. `bounds` hold the eye and those that are clear.
+    /// `bounds` hold the eye and the outcome's clear rays.
     #[inline(always)]
     pub(super) fn fill<S: Simd>(
         &mut self,
@@ -106,16 +108,37 @@ impl Fan {
         outcome: &Outcome,
         bounds: Bounds,
     ) {
-        (self.viewer, self.first, self.count) =
-            (*viewer, outcome.first as usize, outcome.count as usize);
-        (self.clear, self.heeded) = (outcome.clear, Self::EMPTY.heeded);
-        self.span = Span::new(viewer.eye.into(), bounds);
+        let (rays, mut count) = (rays.fan(outcome.first as usize), 0);
+        for at in vectors(simd, FAN.min(outcome.count as usize)) {
+            let keep = Keep::of_bits(simd, outcome.clear >> at);
+            keep.triple(Triple::load(simd, &rays.ends, at)).put(&mut self.ends, count % FAN);
+            put(keep.words(words(simd, rays.ids, at)), &mut self.ids, count % FAN);
+            count += keep.count();
+        }
+        (self.viewer, self.count, self.clear) = (*viewer, count, low_bits(count));
+        (self.span, self.heeded) = (Span::new(viewer.eye.into(), bounds), Self::EMPTY.heeded);
         let eye = Triple::splat(simd, viewer.eye);
         for at in self.vectors(simd) {
-            let direction = Triple::load(simd, &rays.ends, self.first + at) - eye;
+            let direction = Triple::load(simd, &self.ends, at) - eye;
             direction.put(&mut self.direction, at);
             invert(simd, direction).0.put(&mut self.inverse, at);
         }
+    }
+
+    /// Takes the rays that were blocked out of the outcome that it was filled from.
+    #[inline(always)]
+    pub(super) fn report(&self, outcome: &mut Outcome) {
+        if self.count == outcome.count as usize {
+            outcome.clear = self.clear;
+        } else if self.clear != low_bits(self.count) {
+            let lanes = Bits(outcome.clear).enumerate();
+            outcome.clear = lanes.fold(0, |all, (ray, lane)| all | (self.clear >> ray & 1) << lane);
+        }
+    }
+
+    #[inline(always)]
+    fn end(&self, ray: usize) -> Vec3 {
+        Vec3::from_array(self.ends.each_ref().map(|axis| axis[ray % FAN]))
     }
 
     #[inline(always)]
@@ -200,18 +223,12 @@ impl Fan {
 
     /// The rays that do not see through what a link's owner has. Most often it is the last one's.
     #[inline(always)]
-    pub(super) fn heeds<S: Simd>(
-        &mut self,
-        simd: S,
-        world: &Obstacles,
-        owner: u32,
-        rays: &Rays,
-    ) -> u64 {
+    pub(super) fn heeds<S: Simd>(&mut self, simd: S, world: &Obstacles, owner: u32) -> u64 {
         if self.heeded.0 != owner {
             let Some(part) = world.parts.get(owner as usize) else { return u64::MAX };
             let mut strangers = 0;
             for at in self.vectors(simd) {
-                strangers |= part.strangers::<S>(words(simd, &rays.ids, self.first + at)) << at;
+                strangers |= part.strangers::<S>(words(simd, &self.ids, at)) << at;
             }
             self.heeded = (owner, if self.viewer.heeds(part) { strangers } else { 0 });
         }
@@ -225,33 +242,36 @@ impl Fan {
         simd: S,
         world: &Obstacles,
         link: Link,
-        rays: &Rays,
         asked: u64,
         pending: &mut Pending,
     ) -> u64 {
         let part = &world.parts[link.owner as usize];
         let (mut asked, mut sure) = (asked, 0);
-        if let Some(upright) = part.upright(link) {
-            let mut doubts = 0;
+        if let Some(&upright) = part.upright(link) {
+            let (mut maybe, mut strangers) = (0, 0);
             for at in Self::vectors_with::<S>(asked) {
-                let filtered = self.test_upright(simd, (part, upright), rays, at);
-                (sure, doubts) = (sure | filtered.sure << at, doubts | filtered.doubts() << at);
+                let direction = Triple::load(simd, &self.direction, at);
+                let inverse_z = floats(simd, &self.inverse[2], at);
+                let filtered = upright.test(simd, self.viewer.eye, direction, inverse_z);
+                (sure, maybe) = (sure | filtered.sure << at, maybe | filtered.maybe << at);
+                strangers |= part.strangers::<S>(words(simd, &self.ids, at)) << at;
             }
-            (sure, asked) = (sure & asked, doubts & asked);
+            asked &= if self.viewer.heeds(part) { strangers } else { 0 };
+            (sure, asked) = (sure & asked, maybe & !sure & asked);
         } else {
-            asked &= self.heeds(simd, world, link.owner, rays);
+            asked &= self.heeds(simd, world, link.owner);
         }
         sure | match &part.form {
             _ if asked == 0 => 0,
             Form::Mesh(mesh) => {
-                self.blocked_by_leaf(simd, mesh, &mesh.tree.leaves[link.index()], rays, asked)
+                self.blocked_by_leaf(simd, mesh, &mesh.tree.leaves[link.index()], asked)
             }
-            Form::Cuboid(cuboid) => apart!(simd, self.blocked_by_cuboid(simd, cuboid, rays, asked)),
-            Form::Round(capsule) => apart!(simd, self.blocked_by_round(simd, capsule, rays, asked)),
+            Form::Cuboid(cuboid) => apart!(simd, self.blocked_by_cuboid(simd, cuboid, asked)),
+            Form::Round(capsule) => apart!(simd, self.blocked_by_round(simd, capsule, asked)),
             Form::Posed(posed) => apart!(simd, {
                 let mut blocked = 0;
                 for ray in Bits(asked) {
-                    let (from, to) = (self.viewer.eye, rays.end(self.first + ray));
+                    let (from, to) = (self.viewer.eye, self.end(ray));
                     blocked |= u64::from(posed.blocks(simd, from, to, pending)) << ray;
                 }
                 blocked
@@ -260,29 +280,11 @@ impl Fan {
         }
     }
 
-    /// Which of a vector of rays an obstacle's upright box blocks.
     #[inline(always)]
-    pub(super) fn test_upright<S: Simd>(
-        &self,
-        simd: S,
-        (part, upright): (&Part, &Upright),
-        rays: &Rays,
-        at: usize,
-    ) -> Filtered {
-        let (direction, inverse_z) =
-            (Triple::load(simd, &self.direction, at), floats(simd, &self.inverse[2], at));
-        let Filtered { sure, maybe } = upright.test(simd, self.viewer.eye, direction, inverse_z);
-        let strangers = part.strangers::<S>(words(simd, &rays.ids, self.first + at));
-        let asked = if self.viewer.heeds(part) { strangers } else { 0 };
-        Filtered { sure: sure & asked, maybe: maybe & asked }
-    }
-
-    #[inline(always)]
-    fn blocked_by_cuboid<S: Simd>(&self, simd: S, cuboid: &Cuboid, rays: &Rays, asked: u64) -> u64 {
+    fn blocked_by_cuboid<S: Simd>(&self, simd: S, cuboid: &Cuboid, asked: u64) -> u64 {
         let eye = self.viewer.eye;
         self.blocked_by_solid(
             simd,
-            rays,
             asked,
             #[inline(always)]
             |direction, at| {
@@ -291,7 +293,7 @@ impl Fan {
                     eye,
                     direction,
                     #[inline(always)]
-                    || floats(simd, &rays.ends[2], self.first + at).min(eye.z),
+                    || floats(simd, &self.ends[2], at).min(eye.z),
                 )
             },
             |from, to| cuboid.blocks(from, to),
@@ -299,18 +301,11 @@ impl Fan {
     }
 
     #[inline(always)]
-    fn blocked_by_round<S: Simd>(
-        &self,
-        simd: S,
-        capsule: &Capsule,
-        rays: &Rays,
-        asked: u64,
-    ) -> u64 {
+    fn blocked_by_round<S: Simd>(&self, simd: S, capsule: &Capsule, asked: u64) -> u64 {
         let (start, end) = (capsule.a - self.viewer.eye, capsule.b - self.viewer.eye);
         let axis = [Triple::splat(simd, start), Triple::splat(simd, end)];
         self.blocked_by_solid(
             simd,
-            rays,
             asked,
             #[inline(always)]
             |direction, _| round::test(simd, axis, splat(simd, capsule.radius), direction),
@@ -323,7 +318,6 @@ impl Fan {
     fn blocked_by_solid<S: Simd>(
         &self,
         simd: S,
-        rays: &Rays,
         asked: u64,
         filter: impl Fn(Triple<S>, usize) -> Filtered,
         blocks: impl Fn(Vec3, Vec3) -> bool,
@@ -333,21 +327,14 @@ impl Fan {
             blocked |= filter(Triple::load(simd, &self.direction, at), at).decide(
                 asked >> at & low_bits(width::<S>()),
                 #[inline(always)]
-                |lane| self.precisely(rays, at + lane, &blocks),
+                |lane| self.precisely(at + lane, &blocks),
             ) << at;
         }
         blocked
     }
 
     #[inline(always)]
-    fn blocked_by_leaf<S: Simd>(
-        &self,
-        simd: S,
-        mesh: &MeshTree,
-        leaf: &Leaf,
-        rays: &Rays,
-        asked: u64,
-    ) -> u64 {
+    fn blocked_by_leaf<S: Simd>(&self, simd: S, mesh: &MeshTree, leaf: &Leaf, asked: u64) -> u64 {
         let mut blocked = 0;
         for at in vectors(simd, BLOCK) {
             if !leaf.holds(at) {
@@ -357,8 +344,8 @@ impl Fan {
             let open = asked & !blocked;
             let Filtered { mut sure, mut maybe } = self.filter(simd, &facing, open);
             if cfg!(tickproof_audit) {
-                let truly = |ray: &usize| {
-                    let (from, to) = (self.viewer.eye, rays.end(self.first + ray));
+                let truly = |&ray: &usize| {
+                    let (from, to) = (self.viewer.eye, self.end(ray));
                     (at..at + width::<S>())
                         .any(|lane| leaf.holds(lane) && blocks(mesh, leaf, lane, from, to))
                 };
@@ -371,7 +358,7 @@ impl Fan {
             }
             blocked |= sure;
             for ray in Bits(maybe & !blocked) {
-                let (from, to) = (self.viewer.eye, rays.end(self.first + ray));
+                let (from, to) = (self.viewer.eye, self.end(ray));
                 let filtered = facing.test_above(
                     simd,
                     leaf,
@@ -426,8 +413,8 @@ impl Fan {
 
     #[cold]
     #[inline(never)]
-    fn precisely(&self, rays: &Rays, ray: usize, blocks: &dyn Fn(Vec3, Vec3) -> bool) -> bool {
-        let [from, to] = self.viewer.ends(rays.end(self.first + ray));
+    fn precisely(&self, ray: usize, blocks: &dyn Fn(Vec3, Vec3) -> bool) -> bool {
+        let [from, to] = self.viewer.ends(self.end(ray));
         blocks(from, to)
     }
 }

@@ -15,8 +15,7 @@ use fearless_simd::u32x4;
 use glam::{Vec3, Vec3A};
 
 use super::circles::{BOXES, Circles, RUNS};
-use super::descent::Measured;
-use super::{Job, Outcome};
+use super::{Job, Measured, Outcome};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::fan::FAN;

@@ -18,6 +18,11 @@ const FEWEST_RAYS: usize = 3;
 /// Where plans keep on not paying, up to so many batches go by between tries.
 const MOST_PATIENCE: u32 = 15;
 
+/// A plan is no quicker than the tree if it has more other boxes than this for each box of walls.
+/// A tile's must have fewer, since its bundles cannot share them as a cut.
+const BOXES_PER_WALLED: usize = 6;
+const BOXES_PER_WALLED_IN_A_TILE: usize = 2;
+
 /// How many bundles go through each step together.
 pub(super) const BUNDLES: usize = 64;
 
@@ -33,6 +38,8 @@ pub(super) struct ByPlan {
     /// How many more batches of neighbours go without a plan, and how many will after the next loss.
     wait: u32,
     patience: u32,
+    /// Whether the visits have one plan, whose other boxes are so many that they are in the cut.
+    shares_boxes: bool,
     /// The groups of walls near each visit, and the other boxes.
     groups: Buffer<u32>,
     boxes: Buffer<u32>,
@@ -80,6 +87,7 @@ impl ByPlan {
             len: 0,
             wait: 0,
             patience: 0,
+            shares_boxes: false,
             groups: Buffer::with_room(2048),
             boxes: Buffer::with_room(2048),
             near: Default::default(),
@@ -106,8 +114,10 @@ impl ByPlan {
             visit.error = Near::error(plan, visit.eye.into(), visit.bounds);
             groups.len += plan.groups_within(simd, visit.bounds, groups.room(MOST_GROUPS));
             visit.groups = [first as u16, groups.len as u16];
-            let room = boxes.room(MOST_BOXES);
-            boxes.len += plan.boxes_within(simd, visit.bounds, number << VISIT_SHIFT, room);
+            if !self.shares_boxes {
+                let room = boxes.room(MOST_BOXES);
+                boxes.len += plan.boxes_within(simd, visit.bounds, number << VISIT_SHIFT, room);
+            }
         }
     }
 }
@@ -123,7 +133,9 @@ impl Tracer {
             }
             apart!(cull_walls: simd, self.by_plan.cull(simd));
             apart!(test_walls: simd, self.test_walls(simd, job));
-            if self.by_plan.boxes.len > 0 {
+            if self.by_plan.shares_boxes {
+                apart!(other_boxes: simd, self.trace_shared_boxes(simd, job));
+            } else if self.by_plan.boxes.len > 0 {
                 apart!(other_boxes: simd, self.test_other_boxes(simd, job));
             }
         }
@@ -155,14 +167,17 @@ impl Tracer {
             (all, covered) = (all.union(bounds), covered + bounds.area());
             (blocked_by, len) = (blocked_by & bundle.viewer.blocked_by.bits(), len + 1);
         }
-        by_plan.len = len;
+        (by_plan.len, by_plan.shares_boxes) = (len, false);
         if len > 0 {
             let Surroundings { entities, reach, .. } = job.world;
             let blocked_by = Layers::from_bits(blocked_by);
-            let brief = Brief { bounds: all, blocked_by, reach, entities, is_forced };
+            let is_shared = !are_targets && covered >= SCATTERED * all.area();
+            let most = if is_shared { BOXES_PER_WALLED } else { BOXES_PER_WALLED_IN_A_TILE };
+            let boxes_per_walled = (!is_forced).then_some(most);
+            let brief = Brief { bounds: all, blocked_by, reach, entities, boxes_per_walled };
             // A test's ring stays small, so that it is gone round.
             by_plan.plans.make_room(!is_forced);
-            match !are_targets && covered >= SCATTERED * all.area() {
+            match is_shared {
                 true => self.share_a_plan(simd, job, &brief),
                 false => apart!(simd, self.look_plans_up(simd, job, &brief)),
             }
@@ -176,7 +191,13 @@ impl Tracer {
         let visits = &mut by_plan.visits[..by_plan.len];
         if let Some(plan) = drawn {
             visits.iter_mut().for_each(|visit| (visit.plan, visit.is_cold) = (plan, false));
-            by_plan.patience = 0;
+            let plan = by_plan.plans.reader()(plan);
+            (by_plan.patience, by_plan.shares_boxes) = (0, plan.is_cluttered());
+            if by_plan.shares_boxes {
+                let places = by_plan.boxes.emptied_room(MOST_BOXES);
+                let count = plan.boxes_within(simd, brief.bounds, 0, places);
+                plan.fill_cut(simd, places[..count].iter().copied(), &mut self.cut);
+            }
         } else {
             visits.iter().flat_map(Visit::fans).for_each(|fan| self.unplanned.push(fan));
             (by_plan.len, by_plan.wait) = (0, by_plan.patience);
@@ -197,7 +218,7 @@ impl Tracer {
             let bundle @ Bundle { viewer, .. } = job.bundles[visit.bundle as usize];
             let mut found = plans.find(tile, &viewer, visit.bounds);
             if found.is_none()
-                && (plans.miss(tile, bundle.len()) || brief.is_forced)
+                && (plans.miss(tile, bundle.len()) || self.forced_walls.is_some())
                 && plans.has_room()
             {
                 let wanted =
@@ -254,6 +275,15 @@ impl Tracer {
         }
     }
 
+    /// Traces the rays that the walls have left among the boxes that all the visits share.
+    #[inline(always)]
+    fn trace_shared_boxes<S: Simd>(&mut self, simd: S, job: Job) {
+        let homes = self.by_plan.visits[0].fans[0]..self.outcomes.len as u32;
+        self.in_batches(simd, job, (homes, 1), |tracer, batch| {
+            tracer.trace_in_cut(simd, job, batch)
+        });
+    }
+
     /// Traces each visit's fans among the boxes that are near it.
     #[inline(always)]
     fn test_other_boxes<S: Simd>(&mut self, simd: S, job: Job) {
@@ -270,9 +300,8 @@ impl Tracer {
         for of_one in boxes[..left].chunk_by(|a, b| a >> VISIT_SHIFT == b >> VISIT_SHIFT) {
             let visit = self.by_plan.visits[(of_one[0] >> VISIT_SHIFT) as usize % BUNDLES];
             let plan = self.by_plan.plans.reader()(visit.plan);
-            self.cut.len = 0;
-            of_one.iter().for_each(|place| plan.add_box(place % (1 << VISIT_SHIFT), &mut self.cut));
-            self.cut.seal(simd);
+            let places = of_one.iter().map(|place| place % (1 << VISIT_SHIFT));
+            plan.fill_cut(simd, places, &mut self.cut);
             for home in visit.fans() {
                 let outcome = &self.outcomes[home as usize];
                 if outcome.clear != 0 {

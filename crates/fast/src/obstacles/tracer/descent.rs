@@ -11,16 +11,13 @@
 //! Nearly all of a fan's rays are to be held against a cut's boxes, so there the lanes are rays.
 //! Only a few meet each node, so there the lanes are its children.
 
-use super::{Job, Outcome, SCATTERED, Tracer};
+use super::{Job, Measured, Outcome, SCATTERED, Tracer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::fan::Fan;
 use crate::obstacles::posed::Pending;
 use crate::obstacles::{Obstacles, Viewer};
 use crate::tree::{Bounds, Cut, Link, MOST_BOXES, ROOM, Relative, meets};
-
-/// How many fans may share a cut.
-const NEIGHBOURS: usize = 64;
 
 /// A fan with fewer rays than this is no quicker than its rays are as strays.
 pub(super) const FEWEST_RAYS: u32 = 3;
@@ -34,9 +31,6 @@ const PATIENCE: usize = 8;
 /// A cut is opened no further once it has more nodes than this. Every fan would be held against
 /// their children, of which each ray meets few.
 const MOST_NODES: usize = 32;
-
-/// An outcome's number, and the bounds of its eye and its clear rays.
-pub(super) type Measured = (u32, Bounds);
 
 /// Room to take one fan down a tree in.
 #[derive(Debug)]
@@ -135,11 +129,10 @@ impl Descent {
             }
             outcome.tests += 1;
             if !link.is_node() {
-                fan.clear &= !fan.blocked(simd, world, link, job.rays, asked, in_mesh);
+                fan.clear &= !fan.blocked(simd, world, link, asked, in_mesh);
                 continue;
             }
-            let (node, asked) =
-                (world.children(link), asked & fan.heeds(simd, world, link.owner, job.rays));
+            let (node, asked) = (world.children(link), asked & fan.heeds(simd, world, link.owner));
             let (met, lanes) = fan.meet_children(simd, node, world.tilts(link), asked);
             for (entry, lane) in queue.room(BLOCK).iter_mut().zip(Bits(lanes)) {
                 let lane = lane % BLOCK;
@@ -148,7 +141,7 @@ impl Descent {
             }
             queue.len += lanes.count_ones() as usize;
         }
-        outcome.clear = fan.clear;
+        fan.report(outcome);
     }
 }
 
@@ -157,18 +150,9 @@ impl Tracer {
     /// strays waiting.
     #[inline(always)]
     pub(super) fn trace_in_tree<S: Simd>(&mut self, simd: S, job: Job, root: Link, homes: &[u32]) {
-        let (mut batch, mut len) = ([(0, Bounds::EMPTY); NEIGHBOURS], 0);
-        for (&home, left) in homes.iter().zip((0..homes.len()).rev()) {
-            let outcome = &self.outcomes[home as usize];
-            if outcome.clear.count_ones() < FEWEST_RAYS {
-                self.add_strays(home);
-            } else {
-                (batch[len], len) = ((home, outcome.bounds(simd, job)), len + 1);
-            }
-            if len == NEIGHBOURS || len > 0 && left == 0 {
-                self.trace_batch(simd, job, root, &batch[..std::mem::take(&mut len)]);
-            }
-        }
+        self.in_batches(simd, job, (homes.iter().copied(), FEWEST_RAYS), |tracer, batch| {
+            tracer.trace_batch(simd, job, root, batch);
+        });
     }
 
     #[inline(never)]

@@ -11,14 +11,11 @@ use tickproof_spec::Layers;
 
 use super::bodies::Bodies;
 use super::circles::{BOXES, Circles, is_round};
-use super::descent::{FEWEST_RAYS, Measured};
-use super::{Job, SCATTERED, Tracer};
+use super::descent::FEWEST_RAYS;
+use super::{Job, Measured, SCATTERED, Tracer};
 use crate::lanes::*;
 use crate::obstacles::Obstacles;
 use crate::tree::{Bounds, Cut, Cutter, MOST_BOXES};
-
-/// How many fans may share a cut.
-const NEIGHBOURS: usize = 64;
 
 /// Room to trace among loose obstacles in.
 #[derive(Debug)]
@@ -79,16 +76,9 @@ impl Loose {
 impl Tracer {
     #[inline(always)]
     pub(super) fn trace_loose<S: Simd>(&mut self, simd: S, job: Job, loose: &mut Loose) {
-        let (mut batch, mut len) = ([(0, Bounds::EMPTY); NEIGHBOURS], 0);
-        for home in 0..self.outcomes.len as u32 {
-            let outcome = &self.outcomes[home as usize];
-            if outcome.clear != 0 {
-                (batch[len], len) = ((home, outcome.bounds(simd, job)), len + 1);
-            }
-            if len == NEIGHBOURS || len > 0 && home + 1 == self.outcomes.len as u32 {
-                self.trace_loose_batch(simd, job, loose, &batch[..std::mem::take(&mut len)]);
-            }
-        }
+        self.in_batches(simd, job, (0..self.outcomes.len as u32, 1), |tracer, batch| {
+            tracer.trace_loose_batch(simd, job, loose, batch);
+        });
         apart!(test_bodies: simd, loose.bodies.test_grazes(simd, job, &mut self.outcomes.data));
         self.trace_strays(simd, job, Obstacles::LOOSE_ROOT);
     }

@@ -32,6 +32,12 @@ use crate::tree::{Bounds, Cut, Cutter, Link};
 /// Fans that cover less than this share of their common bounds are too far apart to repay a cut.
 const SCATTERED: f32 = 0.125;
 
+/// How many fans may share a cut.
+const NEIGHBOURS: usize = 64;
+
+/// An outcome's number, and the bounds of its eye and its clear rays.
+type Measured = (u32, Bounds);
+
 /// All that rays are traced among.
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
@@ -229,6 +235,29 @@ impl Tracer {
         }
         if cfg!(tickproof_audit) {
             self.audit(simd, job);
+        }
+    }
+
+    /// Visits some outcomes in batches, but makes strays of those with under `fewest` clear rays.
+    #[inline(always)]
+    fn in_batches<S: Simd>(
+        &mut self,
+        simd: S,
+        job: Job,
+        (mut homes, fewest): (impl ExactSizeIterator<Item = u32>, u32),
+        mut visit: impl FnMut(&mut Self, &[Measured]),
+    ) {
+        let (mut batch, mut len) = ([(0, Bounds::EMPTY); NEIGHBOURS], 0);
+        while let Some(home) = homes.next() {
+            let outcome = &self.outcomes[home as usize];
+            if outcome.clear.count_ones() < fewest {
+                self.add_strays(home);
+            } else {
+                (batch[len], len) = ((home, outcome.bounds(simd, job)), len + 1);
+            }
+            if len == NEIGHBOURS || len > 0 && homes.len() == 0 {
+                visit(self, &batch[..std::mem::take(&mut len)]);
+            }
         }
     }
 

@@ -144,6 +144,13 @@ impl<'a> PlanView<'a> {
         self.plan.longest
     }
 
+    /// Whether it has more other boxes than groups of walls, as far as their blocks tell.
+    #[inline(always)]
+    pub(in crate::obstacles) fn is_cluttered(self) -> bool {
+        let Plan { bounds_end, first_box, size, .. } = self.plan;
+        usize::from(size - first_box) / BOX_BLOCK >= usize::from(bounds_end) / BOUNDS_BLOCK
+    }
+
     #[inline(always)]
     fn block(self, at: usize) -> &'a [f32] {
         &self.numbers[at % MASKED..][..BOX_BLOCK]
@@ -230,13 +237,22 @@ impl<'a> PlanView<'a> {
         Link { item: block[6 * BLOCK].to_bits(), owner: block[7 * BLOCK].to_bits() }
     }
 
-    /// Adds the box at a place to a cut.
+    /// Makes a cut of the boxes at some places.
     #[inline(always)]
-    pub(in crate::obstacles) fn add_box(self, place: u32, cut: &mut Cut) {
-        let block = self.block(place as usize);
-        let field = |number: usize| block[number * BLOCK];
-        let middle = Vec3::new(field(0), field(1), field(2));
-        cut.push(middle, Vec3::new(field(3), field(4), field(5)), self.link(place));
+    pub(in crate::obstacles) fn fill_cut<S: Simd>(
+        self,
+        simd: S,
+        places: impl Iterator<Item = u32>,
+        cut: &mut Cut,
+    ) {
+        cut.len = 0;
+        for place in places {
+            let block = self.block(place as usize);
+            let field = |number: usize| block[number * BLOCK];
+            let middle = Vec3::new(field(0), field(1), field(2));
+            cut.push(middle, Vec3::new(field(3), field(4), field(5)), self.link(place));
+        }
+        cut.seal(simd);
     }
 }
 

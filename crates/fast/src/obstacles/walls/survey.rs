@@ -11,9 +11,6 @@ use crate::prefetch::prefetch;
 use crate::roster::Roster;
 use crate::tree::{Bounds, Cut, MOST_BOXES};
 
-/// A plan is no quicker than the tree if it has more other boxes than this for each box of walls.
-const BOXES_PER_WALLED: usize = 2;
-
 /// The error grows with the longest wall, so one that is this many times the rays' length is left out.
 const TOO_LONG: f32 = 4.0;
 
@@ -33,8 +30,8 @@ pub(in crate::obstacles) struct Brief<'a> {
     pub(in crate::obstacles) reach: f32,
     /// Everyone who may be at an end of one.
     pub(in crate::obstacles) entities: [&'a Roster; 2],
-    /// Whether a test wants a plan however little it saves.
-    pub(in crate::obstacles) is_forced: bool,
+    /// A plan must have a box of walls for every so many others, unless a test wants one in any case.
+    pub(in crate::obstacles) boxes_per_walled: Option<usize>,
 }
 
 impl Brief<'_> {
@@ -48,7 +45,7 @@ impl Brief<'_> {
 
     #[inline(always)]
     fn pays(&self, walled: usize, others: usize) -> bool {
-        self.is_forced || others <= BOXES_PER_WALLED * walled
+        self.boxes_per_walled.is_none_or(|most| others <= most * walled)
     }
 }
 
