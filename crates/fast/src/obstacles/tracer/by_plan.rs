@@ -38,7 +38,7 @@ pub(super) struct ByPlan {
     /// How many more batches of neighbours go without a plan, and how many will after the next loss.
     wait: u32,
     patience: u32,
-    /// Whether the visits have one plan, whose other boxes are so many that they are in the cut.
+    /// Whether the visits have one plan, whose other boxes outnumber its groups and so are in the cut.
     shares_boxes: bool,
     /// The groups of walls near each visit, and the other boxes.
     groups: Buffer<u32>,
@@ -192,10 +192,10 @@ impl Tracer {
         if let Some(plan) = drawn {
             visits.iter_mut().for_each(|visit| (visit.plan, visit.is_cold) = (plan, false));
             let plan = by_plan.plans.reader()(plan);
-            (by_plan.patience, by_plan.shares_boxes) = (0, plan.is_cluttered());
+            let places = by_plan.boxes.emptied_room(MOST_BOXES);
+            let count = plan.boxes_within(simd, brief.bounds, 0, places);
+            (by_plan.patience, by_plan.shares_boxes) = (0, count > plan.groups());
             if by_plan.shares_boxes {
-                let places = by_plan.boxes.emptied_room(MOST_BOXES);
-                let count = plan.boxes_within(simd, brief.bounds, 0, places);
                 plan.fill_cut(simd, places[..count].iter().copied(), &mut self.cut);
             }
         } else {

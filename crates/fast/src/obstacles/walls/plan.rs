@@ -144,11 +144,10 @@ impl<'a> PlanView<'a> {
         self.plan.longest
     }
 
-    /// Whether it has more other boxes than groups of walls, as far as their blocks tell.
+    /// How many groups of walls it has. Its boxes start less than a group after the last.
     #[inline(always)]
-    pub(in crate::obstacles) fn is_cluttered(self) -> bool {
-        let Plan { bounds_end, first_box, size, .. } = self.plan;
-        usize::from(size - first_box) / BOX_BLOCK >= usize::from(bounds_end) / BOUNDS_BLOCK
+    pub(in crate::obstacles) fn groups(self) -> usize {
+        usize::from(self.plan.first_box - self.plan.first_group) / (GROUP * FIELDS) - 1
     }
 
     #[inline(always)]
