@@ -40,10 +40,12 @@ impl<T: Copy + Default> Column<T> {
         &mut self.data[self.start..][..self.len]
     }
 
-    /// Whole blocks, so the last may go past its length.
+    /// Its first so many lanes, which may go past its length to the end of the block.
     #[inline(always)]
-    pub(crate) fn blocks(&self) -> &[[T; BLOCK]] {
-        &self.data[self.start..].as_chunks().0[..self.len.div_ceil(BLOCK)]
+    pub(crate) fn lanes(&self, count: usize) -> &[T] {
+        // The remainder shows that the sum cannot overflow, which leaves one check.
+        let start = self.start % BLOCK;
+        self.data.get(start..start + count).expect("a column has whole blocks")
     }
 
     /// New entries hold arbitrary values.
@@ -75,12 +77,12 @@ impl<T: Copy + Default> Column<T> {
         self[slot] = self[self.len];
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.set_len(other.len);
-        match other.blocks() {
+        match other.len {
             // This spares a small pass with cold caches the loading of `memcpy`.
-            [only] => self.data[self.start..][..BLOCK].copy_from_slice(only),
+            1..=BLOCK => self.data[self.start..][..BLOCK].copy_from_slice(other.lanes(BLOCK)),
             _ => self.as_mut_slice().copy_from_slice(other.as_slice()),
         }
     }
@@ -177,8 +179,7 @@ impl Points {
     /// The same for the first so many, so that one check can serve other columns too.
     #[inline(always)]
     pub(crate) fn reader_of(&self, len: usize) -> impl Fn(usize) -> Vec3 {
-        let (x, y) = (&self.x.as_slice()[..len], &self.y.as_slice()[..len]);
-        let z = &self.z.as_slice()[..len];
+        let (x, y, z) = (self.x.lanes(len), self.y.lanes(len), self.z.lanes(len));
         move |slot| Vec3::new(x[slot], y[slot], z[slot])
     }
 
@@ -270,7 +271,7 @@ impl Points {
     }
 
     /// Takes the points that a batch staged: all of them in order, or else one for each slot.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn take(&mut self, staged: &mut Self, slots: Option<&[u32]>) {
         match slots {
             None => std::mem::swap(self, staged),
@@ -278,6 +279,7 @@ impl Points {
         }
     }
 
+    #[inline(never)]
     fn scatter(&mut self, staged: &mut Self, slots: &[u32]) {
         for (to, from) in self.axes().into_iter().zip(staged.axes()) {
             let to = to.as_mut_slice();

@@ -116,7 +116,7 @@ impl Roster {
     }
 
     /// The slot of each id in a batch, or `None` if it lists everyone in slot order.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn resolve(&mut self, ids: &[Id]) -> Result<Option<&[u32]>, Error> {
         // A small batch with cold caches would spend longer on loading `memcmp` than on this.
         let differences = ids.iter().zip(&self.ids).fold(0, |bits, (id, own)| bits | id ^ own);

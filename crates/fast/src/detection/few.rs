@@ -10,6 +10,7 @@
 //! buffers. So this is one short function with next to no buffers. It knows no optional feature but
 //! memory, and gives the pass up to the thin path as soon as one matters or anything is in doubt.
 
+use fearless_simd::dispatch;
 use glam::Vec3;
 use tickproof_spec::Id;
 
@@ -21,6 +22,7 @@ use super::shortcuts::Shortcuts;
 use super::sorted::write_sorted;
 use super::stopwatch::Stopwatch;
 use super::targets::Targets;
+use crate::Backend;
 use crate::lanes::*;
 use crate::obstacles::{Obstacles, STRAYS, Stray, Strays, Viewer, Walker};
 
@@ -63,12 +65,12 @@ struct Block {
 impl Block {
     #[inline(always)]
     fn of(targets: &Targets) -> Self {
-        let (ids, positions) = (targets.roster.ids(), targets.position.reader());
-        let mut block = Self { len: ids.len().min(BLOCK), ..Self::default() };
-        for (slot, &id) in ids.iter().enumerate() {
-            let lane = ids.iter().fold(0, |lower, &other| lower + usize::from(other < id)) % BLOCK;
+        let (entries, positions) = (targets.by_id.entries(), &targets.position);
+        let mut block = Self { len: entries.len().min(BLOCK), ..Self::default() };
+        for (lane, &(id, slot)) in entries[..block.len].iter().enumerate() {
+            let slot = slot as usize;
             let [x, y, z] = &mut block.positions;
-            (x[lane], y[lane], z[lane]) = positions(slot).into();
+            (x[lane], y[lane], z[lane]) = positions.get(slot).into();
             (block.ids[lane], block.layers[lane]) = (id, targets.layers[slot].bits());
         }
         block
@@ -107,6 +109,8 @@ impl Block {
 }
 
 impl Few {
+    /// Inlined, it would make every pass probe the stack for its size.
+    #[inline(never)]
     pub(super) fn new() -> Box<Self> {
         Box::new(Self {
             listed: [Listed::default(); _],
@@ -120,9 +124,20 @@ impl Few {
         size_of::<Self>() + self.strays.bytes()
     }
 
-    /// Runs a pass, or gives it up before it has written anything.
+    /// Runs a pass and says so, or gives it up before it has written anything.
+    #[inline(never)]
+    pub(super) fn run(
+        &mut self,
+        backend: Backend,
+        pass: &Context,
+        lists: &mut Lists,
+        stopwatch: &mut Stopwatch,
+    ) -> bool {
+        dispatch!(backend.level, simd => self.run_with(simd, pass, lists, stopwatch)).is_some()
+    }
+
     #[inline(always)]
-    pub(super) fn run<S: Simd>(
+    fn run_with<S: Simd>(
         &mut self,
         simd: S,
         pass: &Context,

@@ -81,8 +81,13 @@ pub(super) struct Extras {
     forgotten: u32,
 }
 
+/// What every pass reads comes first.
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(super) struct Lists {
+    /// The total over all the entries.
+    pub(super) rays: u64,
+    pub(super) has_in_area: bool,
     /// The first is all zeros, and stands for every observer that has no entry.
     pub(super) entries: Buffer<Entry>,
     /// The first is for no entry.
@@ -102,9 +107,6 @@ pub(super) struct Lists {
     pub(super) forgotten: Buffer<Id>,
     /// The new memories, by place and target, that still need their position.
     pub(super) unplaced: Buffer<(u32, Id)>,
-    pub(super) has_in_area: bool,
-    /// The total over all the entries.
-    pub(super) rays: u64,
 }
 
 impl Default for Lists {
@@ -132,64 +134,41 @@ impl Lists {
     /// Empties the lists, with room for this thread's part of a pass like the `last`.
     #[inline(always)]
     pub(super) fn reset(&mut self, last: &[Self], threads: usize, has_in_area: bool) {
-        let mut totals = [0; 12];
-        for lists in last {
-            totals.iter_mut().zip(lists.needs()).for_each(|(total, need)| *total += need);
-        }
-        // Threads take work as they come, so one may well do several times its share.
-        if threads > 2 {
-            totals = totals.map(|total| total / threads.div_ceil(2));
-        }
-        let [
-            entries,
-            extras,
-            slots,
-            seen,
-            gained,
-            lost,
-            in_area,
-            partial,
-            sightings,
-            memories,
-            forgotten,
-            unplaced,
-        ] = totals;
+        let (entries, seen) =
+            (share(last, threads, |it| it.entries.len), share(last, threads, |it| it.seen.len));
         self.entries.reset(entries);
-        self.extras.reset(extras);
-        self.slots.reset(slots);
+        self.slots.reset(entries);
         self.seen.reset(seen);
-        self.gained.reset(gained);
-        self.lost.reset(lost);
-        self.in_area.reset(in_area);
-        self.partial.reset(partial);
-        self.sightings.reset(sightings);
-        self.memories.reset(memories);
-        self.forgotten.reset(forgotten);
-        self.unplaced.reset(unplaced);
+        // Far fewer change than are seen, but how many varies far more.
+        self.gained.reset(seen / 8);
+        self.lost.reset(seen / 8);
+        let is_new = self.extras.data.len() == 1;
+        if is_new || last.iter().chain([&*self]).any(Self::has_extras) {
+            self.reset_extras(last, threads);
+        }
         // The first of each is never written, so it is still blank.
         (self.entries.len, self.extras.len) = (1, 1);
         (self.has_in_area, self.rays) = (has_in_area, 0);
     }
 
-    /// How much a pass like the one that wrote them would write to each list.
+    /// If not, the lists after `lost` are empty.
     #[inline(always)]
-    fn needs(&self) -> [usize; 12] {
-        // Far fewer change than are seen or remembered, but how many varies far more.
-        let (changes, forgettable) = (self.seen.len / 8, self.memories.len / 4);
-        [
-            self.entries.len,
-            self.extras.len,
-            self.slots.len,
-            self.seen.len,
-            changes,
-            changes,
-            self.in_area.len,
-            self.partial.len,
-            self.sightings.len,
-            self.memories.len,
-            forgettable + self.forgotten.len,
-            forgettable + self.unplaced.len,
-        ]
+    pub(super) fn has_extras(&self) -> bool {
+        self.extras.len > 1
+    }
+
+    /// Resets the lists that only an entry with [`Extras`] writes to.
+    #[inline(never)]
+    fn reset_extras(&mut self, last: &[Self], threads: usize) {
+        let share = |len: fn(&Self) -> usize| share(last, threads, len);
+        let memories = share(|it| it.memories.len);
+        self.extras.reset(share(|it| it.extras.len));
+        self.in_area.reset(share(|it| it.in_area.len));
+        self.partial.reset(share(|it| it.partial.len));
+        self.sightings.reset(share(|it| it.sightings.len));
+        self.memories.reset(memories);
+        self.forgotten.reset(memories / 4 + share(|it| it.forgotten.len));
+        self.unplaced.reset(memories / 4 + share(|it| it.unplaced.len));
     }
 
     /// Starts to load the lists that every pass uses.
@@ -201,8 +180,10 @@ impl Lists {
         }
     }
 
-    /// Empties the lists, to be filled from a snapshot.
+    /// Empties the lists, to be filled from a snapshot. One that was refused may have left some
+    /// with no extras to show for them.
     pub(super) fn clear(&mut self) {
+        self.reset_extras(&[], 1);
         self.reset(&[], 1, false);
     }
 
@@ -283,8 +264,10 @@ impl Lists {
 
     /// Entries hold lengths in 32 bits.
     pub(super) fn check_lengths(&self) {
-        let ids = [&self.seen, &self.lost, &self.in_area, &self.forgotten].map(|list| list.len);
-        let longest = ids.into_iter().fold(self.memories.len, usize::max);
+        let mut longest = self.seen.len.max(self.lost.len);
+        if self.has_extras() {
+            longest = longest.max(self.in_area.len).max(self.forgotten.len).max(self.memories.len);
+        }
         assert!(u32::try_from(longest).is_ok(), "a thread's results hold more than 2³² ids");
     }
 
@@ -310,6 +293,16 @@ impl Lists {
             + self.memories.bytes()
             + self.unplaced.bytes();
         ids.map(Buffer::bytes).iter().sum::<usize>() + others
+    }
+}
+
+/// One thread's part of all that the `last` pass wrote to a list. Threads take work as they come,
+/// so one may well do several times an even share.
+#[inline(always)]
+fn share(last: &[Lists], threads: usize, len: impl Fn(&Lists) -> usize) -> usize {
+    match last {
+        [only] if threads == 1 => len(only),
+        _ => last.iter().map(len).sum::<usize>() / threads.div_ceil(2),
     }
 }
 

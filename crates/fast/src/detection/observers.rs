@@ -229,18 +229,16 @@ impl Observers {
     ) -> impl Fn(usize) -> (Triple<S>, S::f32s) {
         let (Points { x, y, z }, forward) = (&self.position, &self.forward);
         let radii = if all_round { &self.reach } else { &self.ball_radius };
-        let len = x.blocks().len();
+        let len = self.roster.len().next_multiple_of(BLOCK);
         let columns = [x, y, z, &forward.x, &forward.y, &forward.z, &self.ball_ahead, radii];
         let mut padded: [&[f32]; 8] = Default::default();
         for (padded, column) in padded.iter_mut().zip(columns) {
-            *padded = column.blocks()[..len].as_flattened();
+            *padded = column.lanes(len);
         }
         let [x, y, z, forward_x, forward_y, forward_z, offsets, radii] = padded;
         // The first vector of sights is already in the cache.
-        let (heights, own_bits) = (
-            self.height_bits.blocks()[..len].as_flattened(),
-            if self.optics.is_uniform() { 0 } else { usize::MAX },
-        );
+        let (heights, own_bits) =
+            (self.height_bits.lanes(len), if self.optics.is_uniform() { 0 } else { usize::MAX });
         #[inline(always)]
         move |at| {
             let (mut centre, own) = (Triple::load(simd, &[x, y, z], at), at & own_bits);
@@ -260,8 +258,7 @@ impl Observers {
     /// What [`ahead`] gives for a vector of them.
     #[inline(always)]
     pub(super) fn aheads<S: Simd>(&self, simd: S, at: usize) -> Triple<S> {
-        let forward = self.forward.load(simd, at).with_z_bits(self.height_bits.load(simd, at));
-        forward.scaled(splat(simd, 1.0) / forward.dot(forward).sqrt())
+        self.forward.load(simd, at).with_z_bits(self.height_bits.load(simd, at)).normalized(simd)
     }
 
     #[inline(always)]

@@ -58,6 +58,7 @@ impl Detection {
     pub(super) fn run_pass(&mut self, before: f64) {
         let mut stopwatch = Stopwatch::start(self.times_stages);
         self.obstacles.prepare();
+        self.targets.by_id.update(&self.targets.roster);
         self.observers.allow_for(self.targets.widest);
         self.observers.busy.cover(self.observers.roster.len());
         let has_samples = !self.targets.samples.is_empty();
@@ -89,9 +90,10 @@ impl Detection {
         stopwatch.lap(|times| &mut times.index);
         let pass = context!(self, shortcuts, f32::INFINITY, before);
         let (few, lists) = (self.few.get_or_insert_with(Few::new), &mut self.spare_lists[0]);
-        let is_done =
-            dispatch!(self.backend.level, simd => few.run(simd, &pass, lists, stopwatch)).is_some();
-        memory::place(&pass, lists);
+        let is_done = few.run(self.backend, &pass, lists, stopwatch);
+        if lists.has_extras() {
+            memory::place(&pass, lists);
+        }
         is_done
     }
 
@@ -108,7 +110,6 @@ impl Detection {
             for (roster, known) in rosters.into_iter().zip(&mut self.known_arrivals) {
                 roster.visit_arrivals(known, |id| self.obstacles.note_entity(id));
             }
-            self.targets.by_id.update(&self.targets.roster);
             if is_scheduled {
                 self.schedule.mark_due(&mut self.observers, before, self.time);
             }

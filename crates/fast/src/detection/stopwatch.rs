@@ -31,8 +31,13 @@ impl Stopwatch {
     #[inline(always)]
     pub(super) fn lap(&mut self, stage: fn(&mut StageTimes) -> &mut Duration) {
         if let Some(last) = &mut self.last {
-            let now = Instant::now();
-            *stage(&mut self.times) += now - std::mem::replace(last, now);
+            add_lap(last, stage(&mut self.times));
         }
     }
+}
+
+#[cold]
+fn add_lap(last: &mut Instant, total: &mut Duration) {
+    let now = Instant::now();
+    *total += now - std::mem::replace(last, now);
 }

@@ -67,7 +67,7 @@ mod avx2 {
     use fearless_simd::{Avx2, Level, Simd, SimdInto, kernel, u32x8};
 
     /// For each choice of eight lanes, their numbers, a byte each.
-    static NUMBERS: [i64; 256] = {
+    const NUMBERS: &[i64; 256] = &{
         let (mut table, mut bits) = ([0; 256], 1usize);
         while bits < 256 {
             table[bits] = table[bits & (bits - 1)] << 8 | bits.trailing_zeros() as i64;

@@ -48,8 +48,11 @@ impl<S: Simd> Triple<S> {
         let points = match points.get(at..at + width::<S>()) {
             Some(whole) => whole,
             None => {
+                // One by one, since a small batch with cold caches would have to load `memcpy`.
                 tail = [filler; BLOCK];
-                tail[..points.len() - at].copy_from_slice(&points[at..]);
+                for (lane, point) in tail[..width::<S>()].iter_mut().enumerate() {
+                    *point = *points.get(at + lane).unwrap_or(&filler);
+                }
                 &tail[..width::<S>()]
             }
         };
@@ -104,6 +107,11 @@ impl<S: Simd> Triple<S> {
     #[inline(always)]
     pub(crate) fn scaled(self, by: S::f32s) -> Self {
         Self { x: self.x * by, y: self.y * by, z: self.z * by }
+    }
+
+    #[inline(always)]
+    pub(crate) fn normalized(self, simd: S) -> Self {
+        self.scaled(splat(simd, 1.0) / self.dot(self).sqrt())
     }
 
     /// `self × by + plus`, axis by axis.

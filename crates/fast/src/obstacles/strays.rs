@@ -7,7 +7,8 @@
 //! ```
 //!
 //! A step is one ray and one box, so no loop has a length or a branch that depends on the ray, and
-//! the CPU overlaps the cache misses of several steps by itself.
+//! the CPU overlaps the cache misses of several steps by itself. A handful has too few steps for
+//! that to repay its code and buffers, which a small pass finds cold, so it goes through one queue.
 
 use std::hint::select_unpredictable;
 
@@ -15,15 +16,18 @@ use glam::{Vec3, Vec3A};
 use tickproof_spec::{Id, Layers};
 
 use super::posed::Pending;
-use super::tilts::Tilted;
+use super::tilts::{Tilted, Tilts};
 use super::{Form, Obstacles, Part, Viewer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::prefetch::{prefetch, prefetch_at};
-use crate::tree::{Link, meets};
+use crate::tree::{Link, Node, meets};
 
 /// How many strays make a batch.
 pub(crate) const STRAYS: usize = 64;
+
+/// Up to so many go through one queue.
+const HANDFUL: usize = 12;
 
 /// Pairs of a link and a place in the batch, field by field so that vectors can write them.
 #[derive(Debug)]
@@ -95,6 +99,39 @@ impl Stray {
             & part.layers.intersects(self.blocked_by)
     }
 
+    /// Those of a vector of a node's children that it may meet.
+    #[inline(always)]
+    fn meets<S: Simd>(&self, simd: S, node: &Node, tilts: Option<&Tilts>, at: usize) -> S::mask32s {
+        let (from, inverse) = (Triple::splat(simd, self.from), Triple::splat(simd, self.inverse));
+        match tilts {
+            Some(tilts) => {
+                let ray = Triple::splat(simd, self.to) - from;
+                Tilted::new(simd, node, tilts, at, from, ray.abs().largest()).meet(ray, inverse)
+            }
+            None => {
+                let whole = [splat(simd, 0.0), splat(simd, 1.0)];
+                meets::<S>(node.relative_to(simd, at, from).span(inverse, inverse.abs(), whole))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn test_leaf<S: Simd>(&mut self, simd: S, part: &Part, link: Link, in_mesh: &mut Pending) {
+        let from = Triple::splat(simd, self.from);
+        let ray = Triple::splat(simd, self.to) - from;
+        let filtered = match (part.upright(link), &part.form) {
+            (Some(upright), _) => upright.test(simd, self.from, ray, splat(simd, self.inverse.z)),
+            (None, Form::Mesh(mesh)) => mesh.tree.leaves[link.index()].test_ray(simd, from, ray),
+            _ => Filtered { sure: 0, maybe: 1 },
+        };
+        let blocked = filtered.decide(
+            (self.heeds(part) & !self.is_blocked).into(),
+            #[inline(always)]
+            |_| self.is_blocked_by(simd, part, link, in_mesh),
+        );
+        (self.is_blocked, self.steps) = (self.is_blocked | (blocked != 0), self.steps + 1);
+    }
+
     #[inline(never)]
     fn is_blocked_by<S: Simd>(
         &self,
@@ -119,6 +156,8 @@ pub(crate) struct Strays {
     nodes: Steps,
     leaves: Steps,
     in_mesh: Pending,
+    /// A handful's steps.
+    queue: Buffer<(Link, u32)>,
     batch: [Stray; STRAYS],
 }
 
@@ -130,22 +169,23 @@ impl Strays {
             nodes: room(),
             leaves: room(),
             in_mesh: Buffer::with_room(256),
+            queue: Buffer::with_room(1024),
             batch: [Stray::new(&Viewer::NOBODY, Vec3::ZERO, 0); _],
         }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.met.fields.bytes() + self.nodes.fields.bytes() + self.leaves.fields.bytes()
+        let steps = [&self.met, &self.nodes, &self.leaves].map(|steps| steps.fields.bytes());
+        steps.iter().sum::<usize>() + self.queue.bytes()
     }
 
     /// Starts to load what the first rays need.
     #[inline(always)]
     pub(crate) fn prefetch(&self, world: &Obstacles) {
         prefetch::<8>(world.root());
-        prefetch_at::<2, _>(&world.parts, 0);
-        for Steps { fields, room, .. } in [&self.met, &self.nodes, &self.leaves] {
-            (0..3).for_each(|field| prefetch_at::<1, _>(&fields.data, field * room));
-        }
+        prefetch_at::<3, _>(&world.parts, 0);
+        prefetch::<4>(&self.batch);
+        prefetch_at::<4, _>(&self.queue.data, 0);
     }
 
     /// Traces up to [`STRAYS`] among the obstacles under a root, and gives them back.
@@ -157,11 +197,50 @@ impl Strays {
         root: Link,
         strays: impl Iterator<Item = Stray>,
     ) -> &[Stray] {
-        let ([items, owners, places], mut count) = (self.nodes.fields(STRAYS), 0);
-        for stray in strays.take(STRAYS) {
-            (items[count], owners[count], places[count]) = (root.item, root.owner, count as u32);
-            self.batch[count] = stray;
-            count += 1;
+        let mut count = 0;
+        for (room, stray) in self.batch.iter_mut().zip(strays) {
+            (*room, count) = (stray, count + 1);
+        }
+        match count {
+            ..=HANDFUL => apart!(simd, self.trace_handful(simd, world, root, count)),
+            _ => apart!(simd, self.trace_by_levels(simd, world, root, count)),
+        }
+        &self.batch[..count]
+    }
+
+    #[inline(always)]
+    fn trace_handful<S: Simd>(&mut self, simd: S, world: &Obstacles, root: Link, count: usize) {
+        let (Self { queue, batch, in_mesh, .. }, mut next) = (self, 0);
+        queue.len = 0;
+        (0..count as u32).for_each(|place| queue.push((root, place)));
+        while let Some(&(link, place)) = queue.get(next) {
+            let stray = &mut batch[place as usize % STRAYS];
+            next += 1;
+            if stray.is_blocked {
+                continue;
+            } else if !link.is_node() {
+                stray.test_leaf(simd, &world.parts[link.owner as usize], link, in_mesh);
+                continue;
+            }
+            let (node, tilts, mut lanes) = (world.children(link), world.tilts(link), 0);
+            for at in vectors(simd, BLOCK) {
+                lanes |= stray.meets(simd, node, tilts, at).to_bitmask() << at;
+            }
+            for child in Bits(lanes).map(|lane| node.link(lane % BLOCK)) {
+                queue.push((child, place));
+                if child.is_node() {
+                    prefetch::<8>(world.children(child));
+                }
+            }
+            stray.steps += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn trace_by_levels<S: Simd>(&mut self, simd: S, world: &Obstacles, root: Link, count: usize) {
+        let [items, owners, places] = self.nodes.fields(STRAYS);
+        for place in 0..count {
+            (items[place], owners[place], places[place]) = (root.item, root.owner, place as u32);
         }
         self.nodes.len = count;
         while self.nodes.len > 0 {
@@ -169,37 +248,25 @@ impl Strays {
             self.part(simd);
             self.test_leaves(simd, world);
         }
-        &self.batch[..count]
     }
 
     #[inline(always)]
     fn open<S: Simd>(&mut self, simd: S, world: &Obstacles) {
         let (nodes, mut len) = (std::mem::take(&mut self.nodes.len), 0);
         let ([items, owners, places], mut met) = (self.nodes.fields(0), self.met.fields(0));
-        let whole = [splat(simd, 0.0), splat(simd, 1.0)];
+        let mut later = items[..nodes].iter().zip(&*owners).skip(4);
         for ((&item, &owner), &place) in items[..nodes].iter().zip(&*owners).zip(&*places) {
+            if let Some((&item, &owner)) = later.next() {
+                prefetch::<8>(world.children(Link { item, owner }));
+            }
             if len + 2 * BLOCK > met[0].len() {
                 self.met.len = len;
                 met = self.met.fields(BLOCK);
             }
             let (link, stray) = (Link { item, owner }, &mut self.batch[place as usize % STRAYS]);
             let (node, tilts, start) = (world.children(link), world.tilts(link), len);
-            let (from, inverse) =
-                (Triple::splat(simd, stray.from), Triple::splat(simd, stray.inverse));
             for at in vectors(simd, BLOCK) {
-                let is_met = match tilts {
-                    Some(tilts) => {
-                        let ray = Triple::splat(simd, stray.to) - from;
-                        Tilted::new(simd, node, tilts, at, from, ray.abs().largest())
-                            .meet(ray, inverse)
-                    }
-                    None => meets::<S>(node.relative_to(simd, at, from).span(
-                        inverse,
-                        inverse.abs(),
-                        whole,
-                    )),
-                };
-                let keep = Keep::new(simd, is_met);
+                let keep = Keep::new(simd, stray.meets(simd, node, tilts, at));
                 put(keep.words(words(simd, &node.item, at)), met[0], len);
                 put(keep.words(words(simd, &node.owner, at)), met[1], len);
                 put(S::u32s::splat(simd, place), met[2], len);
@@ -238,25 +305,8 @@ impl Strays {
             world.prefetch(Link { item, owner });
         }
         for ((&item, &owner), &place) in items[..len].iter().zip(&*owners).zip(&*places) {
-            let (link, part) = (Link { item, owner }, &parts[owner as usize]);
             let stray = &mut self.batch[place as usize % STRAYS];
-            let from = Triple::splat(simd, stray.from);
-            let ray = Triple::splat(simd, stray.to) - from;
-            let filtered = match (part.upright(link), &part.form) {
-                (Some(upright), _) => {
-                    upright.test(simd, stray.from, ray, splat(simd, stray.inverse.z))
-                }
-                (None, Form::Mesh(mesh)) => {
-                    mesh.tree.leaves[link.index()].test_ray(simd, from, ray)
-                }
-                _ => Filtered { sure: 0, maybe: 1 },
-            };
-            let blocked = filtered.decide(
-                (stray.heeds(part) & !stray.is_blocked).into(),
-                #[inline(always)]
-                |_| stray.is_blocked_by(simd, part, link, &mut self.in_mesh),
-            );
-            (stray.is_blocked, stray.steps) = (stray.is_blocked | (blocked != 0), stray.steps + 1);
+            stray.test_leaf(simd, &parts[owner as usize], Link { item, owner }, &mut self.in_mesh);
         }
     }
 }
