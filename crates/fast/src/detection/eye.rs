@@ -213,6 +213,14 @@ impl<S: Simd> Eyes<S> {
         (ends, depth, self.wants(candidates) & depth.simd_ge(0.0))
     }
 
+    /// The lanes in which a point is in reach, height aside. They include all that are
+    /// [`likely`](Sifted::likely), since the square of a height cannot make a rounded sum less.
+    #[inline(always)]
+    pub(super) fn may_reach(&self, points: Triple<S>) -> S::mask32s {
+        let Triple { x, y, .. } = points - self.position;
+        x.mul_add(x, y * y).simd_le(self.reach_squared)
+    }
+
     #[inline(always)]
     fn wants(&self, candidates: Candidates<S>) -> S::mask32s {
         (candidates.layers & self.looks_for).simd_ne(0) & candidates.ids.simd_ne(self.ids)

@@ -15,6 +15,9 @@ use crate::detection::targets::Targets;
 use crate::lanes::*;
 use crate::obstacles::{Bundle, Rays, Viewer};
 
+/// With fewer watchers than this to a row, most rows have none in reach.
+const SPARSE: usize = 3;
+
 /// A target, and the watchers in one row of its patch.
 #[derive(Clone, Copy, Debug, Default)]
 struct Row {
@@ -37,6 +40,8 @@ pub(super) struct Sieve {
     rows: Buffer<Row>,
     /// How many vectors of watchers the rows have.
     looks: usize,
+    /// How many watchers they have.
+    pairs: usize,
     finds: Buffer<Find>,
     /// The rays of each target that has any.
     pub(super) bundles: Buffer<Bundle>,
@@ -57,12 +62,13 @@ impl Sieve {
         let (grid, stretches, ids) = (cells.grid, watchers.stretches(), targets.roster.ids());
         let everywhere = stretches(EVERYWHERE as usize..EVERYWHERE as usize + 1);
         let room = self.rows.emptied_room((grid.runs(0).count() + 1) * ids.len());
-        let (patches, mut len, mut looks) = (&cells.patches.as_slice()[..ids.len()], 0, 0);
+        let (patches, mut len, mut looks, mut pairs) =
+            (&cells.patches.as_slice()[..ids.len()], 0, 0, 0);
         for &(_, slot) in targets.by_id.entries() {
             let mut add = |watchers @ [start, end]: [u32; 2]| {
                 room[len] = Row { slot, watchers };
-                len += usize::from(start < end);
-                looks += ((end - start) as usize + width::<S>() - 1) / width::<S>();
+                (len, pairs) = (len + usize::from(start < end), pairs + (end - start) as usize);
+                looks += ((end - start) as usize).div_ceil(width::<S>());
             };
             for run in grid.runs(patches[slot as usize]) {
                 add(stretches(run..run + grid.columns as usize));
@@ -71,7 +77,31 @@ impl Sieve {
                 add(everywhere);
             }
         }
-        (self.rows.len, self.looks) = (len, looks);
+        (self.rows.len, self.looks, self.pairs) = (len, looks, pairs);
+    }
+
+    /// Drops the rows whose few watchers are all out of reach as seen from above. In a sparse crowd
+    /// most are, and this takes under half the time of testing them.
+    #[inline(always)]
+    fn drop_far_rows<S: Simd>(
+        &mut self,
+        simd: S,
+        (targets, watchers): (&Targets, Reader),
+        usual: Option<Lens>,
+    ) {
+        let (rows, mut len) = (&mut self.rows.data[..self.rows.len], 0);
+        let positions = targets.position.reader();
+        for number in 0..rows.len() {
+            let row @ Row { slot, watchers: [start, end] } = rows[number];
+            let target = Triple::splat(simd, positions(slot as usize));
+            let reach = watchers.eyes(simd, start as usize, usual).may_reach(target);
+            // A row of over a vector is always kept.
+            let first_near = (reach.to_bitmask() | 1 << width::<S>()).trailing_zeros();
+            rows[len] = row;
+            len += usize::from(first_near < end - start);
+        }
+        self.looks -= self.rows.len - len;
+        self.rows.len = len;
     }
 
     /// Tests every row. An observer with a target in any doubt is handed over.
@@ -84,6 +114,9 @@ impl Sieve {
         handed: &mut Handed,
     ) {
         self.finds.reset(self.looks);
+        if self.pairs < SPARSE * self.rows.len {
+            self.drop_far_rows(simd, (targets, watchers), usual);
+        }
         let (rows, finds) = (&self.rows.data[..=self.rows.len], &mut self.finds.data[..]);
         let ids = targets.roster.ids();
         let (positions, layers) =

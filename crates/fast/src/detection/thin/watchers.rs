@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::u32x4;
+
 use super::cells::{Cells, EVERYWHERE, LONGEST_RUN};
 use crate::buffer::Buffer;
 use crate::column::bytes;
@@ -42,7 +44,7 @@ impl Watchers {
     ) {
         // Room for everyone, since the share that is visited may vary widely.
         self.numbers.emptied_room(COLUMNS * (observers.roster.len() + 3 * BLOCK));
-        self.sort(cells, visited);
+        apart!(simd, self.sort(simd, cells, visited));
 
         let (len, stride) = (self.len, self.stride);
         let (poses, rest) = self.numbers.data.split_at_mut(SLOT * stride);
@@ -64,8 +66,7 @@ impl Watchers {
         let usual = Lens::of(observers.optics.get(0), all_round);
         for at in vectors(simd, len) {
             let eyes = self.reader().eyes(simd, at, observers.optics.is_uniform().then_some(usual));
-            let forward = eyes.ahead.with_z_bits(eyes.height_bits);
-            let ahead = forward.scaled(splat(simd, 1.0) / forward.dot(forward).sqrt());
+            let ahead = eyes.ahead.with_z_bits(eyes.height_bits).normalized(simd);
             for (column, axis) in
                 self.columns_mut::<3>(AHEAD).into_iter().zip([ahead.x, ahead.y, ahead.z])
             {
@@ -75,18 +76,14 @@ impl Watchers {
     }
 
     /// The first buckets are repeated after the last, for the runs that go past it.
-    #[inline(never)]
-    fn sort(&mut self, cells: &Cells, visited: &[u32]) {
+    #[inline(always)]
+    fn sort<S: Simd>(&mut self, simd: S, cells: &Cells, visited: &[u32]) {
         let (buckets, end) = (cells.of_observer.as_slice(), cells.grid.buckets as usize + 1);
         let mut starts = std::mem::take(&mut self.starts);
         starts.clear();
         starts.resize(end + LONGEST_RUN, 0);
         visited.iter().for_each(|&slot| starts[buckets[slot as usize] as usize] += 1);
-        let mut total = 0;
-        for start in &mut starts[..=end] {
-            total += *start;
-            *start = total;
-        }
+        let total = add_up(simd, &mut starts[..(end + 1).next_multiple_of(4)]);
         let repeated = starts[EVERYWHERE as usize] as usize..starts[LONGEST_RUN - 1] as usize;
         for bucket in 1..LONGEST_RUN {
             starts[end + bucket] = total + starts[bucket] - starts[EVERYWHERE as usize];
@@ -136,6 +133,20 @@ impl Watchers {
     pub(super) fn bytes(&self) -> usize {
         bytes(&self.starts) + self.numbers.bytes()
     }
+}
+
+/// Adds to each count all those before it, and gives the total.
+#[inline(always)]
+fn add_up<S: Simd>(simd: S, counts: &mut [u32]) -> u32 {
+    let mut total = u32x4::splat(simd, 0);
+    for four in counts.as_chunks_mut().0 {
+        let own = u32x4::simd_from(simd, *four);
+        let own = own + own.shift_elements_right::<1>(0);
+        let own = own + own.shift_elements_right::<2>(0);
+        *four = (total + own).into();
+        total += own[3];
+    }
+    total[0]
 }
 
 /// One column at a time, so that it stays in the L1 cache.
