@@ -8,7 +8,7 @@ use tickproof_fast::{Id, Layers, Obstacle, Shape};
 use crate::worlds::{agree, new_worlds, on_both};
 use crate::{announce, setting};
 
-const OBSERVERS: Id = 8;
+const OBSERVERS: Id = 20;
 const TARGETS: Id = 40;
 
 #[test]

@@ -164,6 +164,12 @@ pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> S::mask32s {
     lane_numbers(simd).bitcast::<S::i32s>().simd_lt(count)
 }
 
+/// All ones in the lanes of a mask, and zeros in the rest.
+#[inline(always)]
+pub(crate) fn ones<S: Simd>(mask: S::mask32s) -> S::u32s {
+    mask.to_vector().bitcast()
+}
+
 /// Replaces −0 and anything under 2⁻⁶⁰ in size with +0.
 #[inline(always)]
 pub(crate) fn flush<S: Simd>(simd: S, value: S::f32s) -> S::f32s {

@@ -14,9 +14,9 @@ pub(super) const FAR_ERROR: f32 = 1.0 / 65_536.0;
 pub(super) fn bounds(capsule: &Capsule) -> Bounds {
     let (a, b) = (Vec3A::from(capsule.a), Vec3A::from(capsule.b));
     // The precise test is itself rounded, and most of all where a path grazes the surface.
-    let size = capsule.radius + (b - a).abs().element_sum();
-    let reach = Vec3A::splat(capsule.radius + FAR_ERROR + 16.0 * ROUNDING * size);
-    let size = reach + (reach + a.abs().max(b.abs())) * (4.0 * ROUNDING);
+    let reach = capsule.radius * (1.0 + 24.0 * ROUNDING) + FAR_ERROR * (1.0 + 8.0 * ROUNDING);
+    let size = a.abs().max(b.abs()) * (4.0 * ROUNDING) + reach;
+    let size = size + (b - a).abs().element_sum() * (20.0 * ROUNDING);
     Bounds::new(a.min(b) - size, a.max(b) + size)
 }
 

@@ -1,34 +1,39 @@
 //! Traces fans among spheres and capsules that move, which are mostly a crowd's bodies.
 //!
 //! ```text
-//! for each fan:
-//!     pack the circles within its bounds into full vectors                        (circles)
-//!     for each clear ray: find those that it meets as seen from above, less its entities' own
-//!     a ray that meets an inner circle is blocked; note the pairs of any other that meets an outer one
-//! test the pairs that were noted, a ray and a body in each lane
+//! for each sheaf of up to 32 rays: list its clear ones, and the runs of circles within its bounds
+//! pack the circles of those runs that are within those bounds                       (circles)
+//! for each sheaf: find the circles that each ray meets as seen from above, less its entities' own
+//! a ray that meets an inner circle is blocked; test any other that meets an outer one   (grazes)
 //! ```
 //!
 //! Each ray comes near one or two of the dozens that are about. So the lanes are circles and then
-//! pairs, where a fan of rays would leave most of them idle.
+//! pairs, where a fan of rays would leave most of them idle. Each step is taken for many sheaves
+//! before the next, since for one alone it would mostly wait on the step before.
 
 use fearless_simd::u32x4;
-use glam::{Vec3, Vec3A};
+use glam::{Vec2, Vec3Swizzles};
 
-use super::circles::{BOXES, Circles, RUNS};
+use super::circles::{BOXES, Circles, RUNS, Radii};
+use super::grazes::Grazes;
 use super::{Job, Measured, Outcome};
-use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::fan::FAN;
 use crate::obstacles::part::{ANYONES, ROUND, round_item};
-use crate::obstacles::{Form, Rays, Viewer, round};
-use crate::prefetch::prefetch_at;
 use crate::tree::{Bounds, Cut};
 
-/// A fan is held against up to this many circles at a time.
-const PACKED: usize = 64;
+/// The most rays in a sheaf, which is the bits of a lane.
+const SHEAF: usize = 32;
 
-/// So many pairs are noted before they are tested.
-const GRAZES: usize = 256;
+/// The steps are taken once there are so many sheaves, or might be over so many runs with the next.
+const MOST_SHEAVES: usize = 32;
+const MOST_RUNS: usize = 4 * RUNS;
+
+const MOST_LINES: usize = MOST_SHEAVES * SHEAF;
+const MOST_CIRCLES: usize = MOST_RUNS * BLOCK;
+
+/// A place in the cut takes the bits below this, and the number of a sheaf those above.
+const SHEAF_SHIFT: u32 = 16;
 
 /// How far off a squared distance from a line can be, for each square metre from its start.
 const ERROR: f32 = 64.0 * ROUNDING;
@@ -36,68 +41,78 @@ const ERROR: f32 = 64.0 * ROUNDING;
 /// Underflow may spoil the length of a line that is shorter than this.
 const SHORTEST: f32 = 1e-12;
 
-/// A vector takes a number from memory more cheaply than from a register.
-static BITS: [u32; 32] = {
-    let (mut bits, mut lane) = ([0; 32], 0);
-    while lane < 32 {
-        (bits[lane], lane) = (1 << lane, lane + 1);
-    }
-    bits
-};
-
 /// Room to trace among bodies in.
 #[derive(Debug)]
 pub(super) struct Bodies {
-    packed: Packed,
+    sheaves: [Sheaf; MOST_SHEAVES],
+    len: usize,
     lines: Lines,
-    /// The ray of each pair, as its outcome × 64 + its lane, and the obstacle's slot.
-    grazes: Buffer<[u32; 2]>,
+    near: Near,
+    pub(super) grazes: Grazes,
 }
 
-/// Circles about the spheres and capsules near one fan, as seen from above and from its eye.
-#[derive(Debug)]
-#[repr(align(64))]
-struct Packed {
-    centres: [[f32; PACKED + BLOCK]; 2],
-    outer: [f32; PACKED + BLOCK],
-    inner: [f32; PACKED + BLOCK],
-    items: [u32; PACKED + BLOCK],
-    slots: [u32; PACKED + BLOCK],
+/// One half of a fan.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sheaf {
+    bounds: Bounds,
+    eye: Vec2,
+    /// The item of the viewer's body.
+    own_item: u32,
+    /// Its outcome × 64 + its first lane.
+    first_ray: u32,
+    /// Where its lines end, and its circles unless it has no runs.
+    lines_end: u32,
+    circles_end: u32,
+    /// A bit for each ray that meets an inner circle.
+    blocked: u32,
 }
 
-/// One fan's rays as seen from above.
+/// The sheaves' clear rays as seen from above.
 #[derive(Debug)]
 #[repr(align(64))]
 struct Lines {
-    /// Of unit length.
-    directions: [[f32; FAN]; 2],
-    lengths: [f32; FAN],
-    /// The item of the body at each one's end.
-    own_items: [u32; FAN],
+    directions: [[f32; MOST_LINES + BLOCK]; 2],
+    lengths: [f32; MOST_LINES + BLOCK],
+    /// The entity at each one's end, and then the item of its body.
+    own_items: [u32; MOST_LINES + BLOCK],
+    /// Each one's bit in its sheaf.
+    bits: [u32; MOST_LINES + BLOCK],
+    len: usize,
+}
+
+/// The circles near each sheaf.
+#[derive(Debug)]
+#[repr(align(64))]
+struct Near {
+    /// Where each run starts in the cut, with its sheaf.
+    runs: [u32; MOST_RUNS + BLOCK],
+    /// Where each circle is in the cut, with its sheaf.
+    places: [u32; MOST_CIRCLES + BLOCK],
+    /// What [`Circles::gather`] gives for them.
+    fields: [[u32; MOST_CIRCLES + BLOCK]; 4],
+    /// A bit for each ray that meets each.
+    met: [u32; MOST_CIRCLES + BLOCK],
+    runs_len: usize,
+    len: usize,
 }
 
 impl Lines {
+    /// Gives the directions unit length, and turns the entities into items.
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, rays: &Rays, eye: Vec3, outcome: &Outcome) {
-        for at in vectors(simd, FAN.min(outcome.count as usize)) {
-            let first = outcome.first as usize + at;
-            let (x, y) = (
-                floats(simd, &rays.ends[0], first) - eye.x,
-                floats(simd, &rays.ends[1], first) - eye.y,
-            );
+    fn finish<S: Simd>(&mut self, simd: S) {
+        let [xs, ys] = &mut self.directions;
+        for at in vectors(simd, MOST_LINES.min(self.len)) {
+            let (x, y) = (floats(simd, xs, at), floats(simd, ys, at));
             let length = x.mul_add(x, y * y).sqrt();
             // One that is too short to have a direction gets none, and so is taken as its eye.
             let scale =
                 length.simd_gt(SHORTEST).select(splat(simd, 1.0) / length, splat(simd, 0.0));
-            put(x * scale, &mut self.directions[0], at);
-            put(y * scale, &mut self.directions[1], at);
+            put(x * scale, xs, at);
+            put(y * scale, ys, at);
             put(length, &mut self.lengths, at);
-            let ids = words(simd, &rays.ids, first);
-            put(
-                ids.simd_lt(ANYONES).select(ids | ROUND, S::u32s::splat(simd, 0)),
-                &mut self.own_items,
-                at,
-            );
+            let ids = words(simd, &self.own_items, at);
+            let items = ids.simd_lt(ANYONES).select(ids | ROUND, S::u32s::splat(simd, 0));
+            put(items, &mut self.own_items, at);
         }
     }
 }
@@ -105,190 +120,200 @@ impl Lines {
 impl Bodies {
     pub(super) fn new() -> Self {
         Self {
-            packed: Packed {
-                centres: [[0.0; _]; 2],
-                outer: [0.0; _],
-                inner: [0.0; _],
-                items: [0; _],
-                slots: [0; _],
+            sheaves: Default::default(),
+            len: 0,
+            lines: Lines {
+                directions: [[0.0; _]; 2],
+                lengths: [0.0; _],
+                own_items: [0; _],
+                bits: [0; _],
+                len: 0,
             },
-            lines: Lines { directions: [[0.0; _]; 2], lengths: [0.0; _], own_items: [0; _] },
-            grazes: Buffer::with_room(GRAZES + FAN * PACKED),
+            near: Near {
+                runs: [0; _],
+                places: [0; _],
+                fields: [[0; _]; 4],
+                met: [0; _],
+                runs_len: 0,
+                len: 0,
+            },
+            grazes: Grazes::new(),
         }
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.grazes.bytes()
+    /// Traces some fans among the circles of a cut. Some [`grazes`](Self::grazes) may be left to test.
+    #[inline(always)]
+    pub(super) fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        job: Job,
+        mut batch: &[Measured],
+        (cut, circles): (&Cut<BOXES>, &Circles),
+        outcomes: &mut [Outcome],
+    ) {
+        while !batch.is_empty() {
+            (self.len, self.lines.len, self.near.runs_len) = (0, 0, 0);
+            apart!(simd, {
+                while self.len + 2 <= MOST_SHEAVES
+                    && self.near.runs_len + 2 * RUNS <= MOST_RUNS
+                    && let Some(&(home, bounds)) = batch.split_off_first()
+                {
+                    self.add_fan(simd, job, (home, bounds), circles, &mut outcomes[home as usize]);
+                }
+                self.lines.finish(simd);
+            });
+            apart!(simd, self.pack(simd, circles));
+            apart!(simd, self.meet(simd));
+            self.settle(simd, job, cut, outcomes);
+        }
     }
 
-    /// Traces a fan among the circles of a cut. Some pairs may wait for
-    /// [`test_grazes`](Self::test_grazes).
     #[inline(always)]
-    pub(super) fn add_fan<S: Simd>(
+    fn add_fan<S: Simd>(
         &mut self,
         simd: S,
         job: Job,
         (home, bounds): Measured,
-        (cut, circles): (&Cut<BOXES>, &Circles),
-        outcomes: &mut [Outcome],
+        circles: &Circles,
+        outcome: &mut Outcome,
     ) {
-        let (outcome, mut runs) =
-            (outcomes[home as usize], Bits(circles.runs_within(simd, bounds)));
-        let viewer = &job.bundles[outcome.bundle as usize].viewer;
-        while runs.0 != 0 {
-            let packed = self.pack(simd, (cut, circles, &mut runs), bounds, viewer);
-            // Meanwhile the circles reach the cache, from where whole vectors of them can be loaded.
-            self.lines.fill(simd, job.rays, viewer.eye, &outcome);
-            let outcome = &mut outcomes[home as usize];
-            for half in 0..(outcome.count as usize).div_ceil(32).min(2) {
-                let clear = (outcome.clear >> (32 * half)) as u32;
-                outcome.clear &=
-                    !(u64::from(self.meet(simd, home, (half, clear), packed)) << (32 * half));
+        let Self { sheaves, len, lines, near, .. } = self;
+        let viewer = job.bundles[outcome.bundle as usize].viewer;
+        let (rays, count) = (job.rays.fan(outcome.first as usize), FAN.min(outcome.count as usize));
+        outcome.tests += 1;
+        for first in (0..count).step_by(SHEAF) {
+            let mut end = lines.len;
+            for at in pairs_of_vectors(simd, SHEAF.min(count - first)).flatten() {
+                let keep = Keep::of_bits(simd, outcome.clear >> (first + at));
+                for axis in 0..2 {
+                    let along = floats(simd, rays.ends[axis], first + at) - viewer.eye[axis];
+                    put(keep.floats(along), &mut lines.directions[axis], end);
+                }
+                put(keep.words(words(simd, rays.ids, first + at)), &mut lines.own_items, end);
+                put(S::u32s::splat(simd, 1 << at) << keep.numbers(), &mut lines.bits, end);
+                end += keep.count();
             }
-            outcome.tests += 1;
-            if self.grazes.len >= GRAZES {
-                apart!(test_bodies: simd, self.test_grazes(simd, job, outcomes));
-            }
+            lines.len = end;
+            let tag = (*len as u32) << SHEAF_SHIFT;
+            near.runs_len +=
+                circles.runs_within(simd, bounds, tag, &mut near.runs[near.runs_len..]);
+            sheaves[*len] = Sheaf {
+                bounds,
+                eye: viewer.eye.xy(),
+                own_item: round_item(viewer.id).unwrap_or(0),
+                first_ray: home * FAN as u32 + first as u32,
+                lines_end: end as u32,
+                ..Sheaf::default()
+            };
+            *len += 1;
         }
     }
 
-    /// Packs the circles within some bounds from as many `runs` as fit, which it takes, and counts
-    /// them. The viewer's own is left out.
     #[inline(always)]
-    fn pack<S: Simd>(
-        &mut self,
-        simd: S,
-        (cut, circles, runs): (&Cut<BOXES>, &Circles, &mut Bits),
-        bounds: Bounds,
-        viewer: &Viewer,
-    ) -> usize {
-        let (boxes, packed, mut len) = (&cut.boxes, &mut self.packed, 0);
-        let (own, eye) = (round_item(viewer.id).unwrap_or(0), viewer.eye);
-        while len + BLOCK <= PACKED
-            && let Some(run) = runs.next()
-        {
-            for at in vectors(simd, BLOCK).map(|at| run % RUNS * BLOCK + at) {
-                let (items, end) = (words(simd, &boxes.item, at), len % PACKED);
-                let keep = Keep::new(simd, circles.within(simd, at, bounds) & items.simd_ne(own));
-                for axis in 0..2 {
-                    let centres = floats(simd, &boxes.middle[axis], at) - eye[axis];
-                    put(keep.floats(centres), &mut packed.centres[axis], end);
-                }
-                put(keep.floats(floats(simd, &circles.outer, at)), &mut packed.outer, end);
-                put(keep.floats(floats(simd, &circles.inner, at)), &mut packed.inner, end);
-                put(keep.words(items), &mut packed.items, end);
-                put(keep.words(words(simd, &boxes.owner, at)), &mut packed.slots, end);
+    fn pack<S: Simd>(&mut self, simd: S, circles: &Circles) {
+        let (near, mut len) = (&mut self.near, 0);
+        let (runs, mut within) = (&near.runs[..near.runs_len], [0u16; MOST_RUNS]);
+        let sheaf = |run: u32| (run >> SHEAF_SHIFT) as usize % MOST_SHEAVES;
+        for (&run, within) in runs.iter().zip(&mut within) {
+            *within =
+                circles.within(simd, run as usize / BLOCK % RUNS, self.sheaves[sheaf(run)].bounds);
+        }
+        for (&run, &within) in runs.iter().zip(&within) {
+            for at in vectors(simd, BLOCK) {
+                let keep = Keep::of_bits(simd, u64::from(within) >> at);
+                put(keep.numbers() + run + at as u32, &mut near.places, len % MOST_CIRCLES);
                 len += keep.count();
             }
+            self.sheaves[sheaf(run)].circles_end = len as u32;
         }
-        len
+        near.len = len;
+        for four in 0..MOST_CIRCLES.min(len).div_ceil(4) {
+            let gathered = circles.gather(simd, near.places.as_chunks().0[four]);
+            for (field, numbers) in near.fields.iter_mut().zip(gathered) {
+                field.as_chunks_mut().0[four] = numbers;
+            }
+        }
     }
 
-    /// Gives those of the `clear` lines in one half of an outcome that a packed circle surely
-    /// blocks, and notes the pairs of the others.
     #[inline(always)]
-    fn meet<S: Simd>(
-        &mut self,
-        simd: S,
-        home: u32,
-        (half, clear): (usize, u32),
-        len: usize,
-    ) -> u32 {
-        let Self { packed: Packed { centres, outer, inner, items, slots }, lines, grazes } = self;
-        // In each lane, a bit for each line.
-        let (mut blocked, mut met) = (S::u32s::splat(simd, 0), [0; PACKED]);
-        for at in vectors(simd, len.min(PACKED)) {
-            let (x, y) = (floats(simd, &centres[0], at), floats(simd, &centres[1], at));
-            let (squared, used) = (x.mul_add(x, y * y), first_lanes(simd, len - at));
-            // How much of the squared distance from the eye a line must take off to come within each.
-            let (items, never) = (words(simd, items, at), splat(simd, f32::INFINITY));
-            let to_meet = squared.mul_sub(1.0 - ERROR, floats(simd, outer, at));
-            let to_block = squared.mul_sub(1.0 + ERROR, floats(simd, inner, at));
-            let to_block = (used & to_meet.simd_gt(0.0)).select(to_block, never);
-            let (to_meet, mut meeting) = (used.select(to_meet, never), S::u32s::splat(simd, 0));
-            for lane in Bits(clear.into()) {
-                let (line, bit) = ((32 * half + lane) % FAN, BITS[lane % 32]);
-                let along = x.mul_add(lines.directions[0][line], y * lines.directions[1][line]);
-                let nearest = along.max(0.0).min(lines.lengths[line]);
-                let taken = nearest * along.mul_sub(2.0, nearest);
-                let is_another = items.simd_ne(lines.own_items[line]);
-                meeting = (is_another & taken.simd_ge(to_meet)).select(meeting | bit, meeting);
-                blocked = (is_another & taken.simd_gt(to_block)).select(blocked | bit, blocked);
-            }
-            put(meeting, &mut met, at);
-        }
-        let fours = (0..width::<S>())
-            .step_by(4)
-            .map(|at| load::<S, u32x4<S>>(simd, blocked.as_slice(), at));
-        let blocked = fours.fold(
-            u32x4::splat(simd, 0),
-            #[inline(always)]
-            |all, four| all | four,
-        );
-        let blocked = blocked[0] | blocked[1] | blocked[2] | blocked[3];
-
-        let mut in_doubt = 0;
-        for at in vectors(simd, len.min(PACKED)) {
-            in_doubt |= (words(simd, &met, at) & !blocked).simd_ne(0).to_bitmask() << at;
-        }
-        while let Some(place) = Bits(in_doubt).next().map(|place| place % PACKED) {
-            let left = met[place] & !blocked;
-            grazes
-                .push([home * FAN as u32 + 32 * half as u32 + left.trailing_zeros(), slots[place]]);
-            met[place] = left & (left - 1);
-            in_doubt &= !(u64::from(met[place] == 0) << place);
-        }
-        blocked
-    }
-
-    /// Takes the rays that are blocked out of their outcomes.
-    #[inline(always)]
-    pub(super) fn test_grazes<S: Simd>(&mut self, simd: S, job: Job, outcomes: &mut [Outcome]) {
-        let parts = &job.world.obstacles.parts[..];
-        let mut later = self.grazes.iter().skip(BLOCK);
-        for pairs in self.grazes.chunks(BLOCK) {
-            later
-                .by_ref()
-                .take(BLOCK)
-                .for_each(|&[_, slot]| prefetch_at::<1, _>(parts, slot as usize));
-            // The ends of the axis less the eye, with the radius after the first, and then the ray.
-            let (mut fours, mut asked) = ([[[0.0; 4]; BLOCK]; 3], 0);
-            for (number, &[ray, slot]) in pairs.iter().enumerate() {
-                let (outcome, part) = (&mut outcomes[ray as usize / FAN], &parts[slot as usize]);
-                let Form::Round(capsule) = &part.form else {
-                    unreachable!("its link says otherwise")
-                };
-                let (viewer, index) = (
-                    &job.bundles[outcome.bundle as usize].viewer,
-                    outcome.first as usize + ray as usize % FAN,
-                );
-                let (eye, number) = (Vec3A::from(viewer.eye), number % BLOCK);
-                fours[0][number] = (Vec3A::from(capsule.a) - eye).extend(capsule.radius).into();
-                fours[1][number] = (Vec3A::from(capsule.b) - eye).extend(0.0).into();
-                fours[2][number] = (Vec3A::from(job.rays.end(index)) - eye).extend(0.0).into();
-                asked |=
-                    u64::from(viewer.heeds(part) & !part.belongs_to(job.rays.ids[index])) << number;
-                outcome.tests += 1;
-            }
-            for at in vectors(simd, pairs.len()) {
-                let (start, radius) = Triple::of_fours(simd, &fours[0][at..]);
-                let (end, ray) = (
-                    Triple::of_fours(simd, &fours[1][at..]).0,
-                    Triple::of_fours(simd, &fours[2][at..]).0,
-                );
-                let precise = |lane: usize| {
-                    let (ray, part) =
-                        (pairs[at + lane][0] as usize, &parts[pairs[at + lane][1] as usize]);
-                    let [from, to] = outcomes[ray / FAN].ends(job, ray % FAN);
-                    matches!(&part.form, Form::Round(capsule) if capsule.blocks(from, to))
-                };
-                let filtered = round::test(simd, [start, end], radius, ray);
-                for lane in Bits(filtered.decide(asked >> at & low_bits(width::<S>()), precise)) {
-                    let ray = pairs[at + lane][0] as usize;
-                    outcomes[ray / FAN].clear &= !(1 << (ray % FAN));
+    fn meet<S: Simd>(&mut self, simd: S) {
+        let (Near { fields: [x, y, radii, items], met, .. }, lines) = (&mut self.near, &self.lines);
+        let (mut first, mut first_line, none) = (0, 0, S::u32s::splat(simd, 0));
+        for sheaf in &mut self.sheaves[..self.len] {
+            let (end, mut blocked) = (first.max(sheaf.circles_end as usize), none);
+            let own_lines = first_line..MOST_LINES.min(sheaf.lines_end as usize);
+            for at in vectors(simd, end - first).map(|at| (first + at) % MOST_CIRCLES) {
+                let x = words(simd, x, at).bitcast::<S::f32s>() - sheaf.eye.x;
+                let y = words(simd, y, at).bitcast::<S::f32s>() - sheaf.eye.y;
+                let (radii, items) = (Radii::<S>(words(simd, radii, at)), words(simd, items, at));
+                // How much of the squared distance from the eye a line must take off to come within each.
+                let squared = x.mul_add(x, y * y);
+                let to_meet = squared.mul_sub(1.0 - ERROR, radii.outer());
+                let to_block = squared.mul_sub(1.0 + ERROR, radii.inner());
+                let is_outside = to_meet.simd_gt(0.0);
+                let to_meet = is_outside.select(to_meet, splat(simd, f32::NEG_INFINITY));
+                let (mut meeting, mut blocking) = (none, none);
+                for line in own_lines.clone() {
+                    let along = x.mul_add(lines.directions[0][line], y * lines.directions[1][line]);
+                    // As an integer with no sign, a distance behind the eye is the greater, and the
+                    // ray then takes nothing off.
+                    let nearest: S::f32s =
+                        along.to_bits().min(lines.lengths[line].to_bits()).bitcast();
+                    let taken = nearest * along.mul_sub(2.0, nearest);
+                    let bit = ones::<S>(items.simd_ne(lines.own_items[line])) & lines.bits[line];
+                    meeting |= ones::<S>(taken.simd_ge(to_meet)) & bit;
+                    blocking |= ones::<S>(taken.simd_gt(to_block)) & bit;
                 }
+                let counts = first_lanes(simd, end - at) & items.simd_ne(sheaf.own_item);
+                put(counts.select(meeting, none), met, at);
+                blocked |= (counts & is_outside).select(blocking, none);
+            }
+            (sheaf.blocked, first, first_line) = (union(simd, blocked), end, own_lines.end);
+        }
+    }
+
+    /// Takes the blocked rays out of their outcomes, and notes the others that met a circle.
+    #[inline(always)]
+    fn settle<S: Simd>(&mut self, simd: S, job: Job, cut: &Cut<BOXES>, outcomes: &mut [Outcome]) {
+        let Self {
+            sheaves, near: Near { places, met, fields: [kept, ..], len, .. }, grazes, ..
+        } = self;
+        for &Sheaf { first_ray, blocked, .. } in &sheaves[..self.len] {
+            let ray = first_ray as usize;
+            outcomes[ray / FAN].clear &= !(u64::from(blocked) << (ray % FAN));
+        }
+        // The fields have been used, so one holds the circles that were met, and then those in doubt.
+        let mut count = 0;
+        for at in vectors(simd, MOST_CIRCLES.min(*len)) {
+            let keep =
+                Keep::new(simd, words(simd, met, at).simd_ne(0) & first_lanes(simd, *len - at));
+            put(keep.numbers() + at as u32, kept, count % MOST_CIRCLES);
+            count += keep.count();
+        }
+        let sheaf =
+            |circle: usize| &sheaves[(places[circle] >> SHEAF_SHIFT) as usize % MOST_SHEAVES];
+        let mut left = 0;
+        for number in 0..MOST_CIRCLES.min(count) {
+            let circle = kept[number] as usize % MOST_CIRCLES;
+            met[circle] &= !sheaf(circle).blocked;
+            kept[left % MOST_CIRCLES] = circle as u32;
+            left += usize::from(met[circle] != 0);
+        }
+        for circle in kept[..left].iter().map(|&circle| circle as usize % MOST_CIRCLES) {
+            let slot = cut.boxes.owner[places[circle] as usize % (RUNS * BLOCK)];
+            for lane in Bits(met[circle].into()) {
+                grazes.add(simd, job, [sheaf(circle).first_ray + lane as u32, slot], outcomes);
             }
         }
-        self.grazes.len = 0;
     }
+}
+
+/// The bits that any lane has.
+#[inline(always)]
+fn union<S: Simd>(simd: S, lanes: S::u32s) -> u32 {
+    let mut all = u32x4::splat(simd, 0);
+    for at in (0..width::<S>()).step_by(4) {
+        all |= load::<S, u32x4<S>>(simd, lanes.as_slice(), at);
+    }
+    all[0] | all[1] | all[2] | all[3]
 }

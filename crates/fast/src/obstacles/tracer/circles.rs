@@ -3,6 +3,7 @@
 //! Each has an outer circle, which a ray must meet to be blocked. One that stands upright, as a
 //! body does, has an inner circle too, which it fills at every height that the rays pass through.
 
+use fearless_simd::u32x4;
 use glam::Vec3;
 use tickproof_spec::Layers;
 
@@ -12,7 +13,7 @@ use crate::obstacles::part::{ANYONES, ROUND};
 use crate::obstacles::round::FAR_ERROR;
 use crate::tree::{Bounds, Cut};
 
-/// The most runs of sixteen boxes in a cut, which is the bits of a word.
+/// The most runs of sixteen boxes in a cut.
 pub(super) const RUNS: usize = 64;
 
 /// The room in that cut. The spare run also keeps its fields from falling on the same cache sets.
@@ -23,9 +24,10 @@ pub(super) const BOXES: usize = (RUNS + 1) * BLOCK;
 pub(super) struct Circles {
     /// The least and the greatest corners of each one's box, which is empty if it is not round.
     corners: [[[f32; BOXES]; 3]; 2],
-    /// The squares of the radii. An inner one is negative where there is no such circle.
-    pub(super) outer: [f32; BOXES],
-    pub(super) inner: [f32; BOXES],
+    /// The x and y of each one's centre, its [`Radii`] and its item.
+    records: [[u32; 4]; BOXES],
+    /// The layers of each that is a post.
+    layers: [u32; BOXES],
     /// The corners of each run.
     runs: [[[f32; RUNS]; 3]; 2],
     len: usize,
@@ -34,8 +36,8 @@ pub(super) struct Circles {
 impl Circles {
     pub(super) const NONE: Self = Self {
         corners: [[[0.0; _]; 3]; 2],
-        outer: [0.0; _],
-        inner: [0.0; _],
+        records: [[0; 4]; _],
+        layers: [0; _],
         runs: [[[0.0; _]; 3]; 2],
         len: 0,
     };
@@ -50,8 +52,7 @@ impl Circles {
         blocked_by: Layers,
     ) {
         self.len = cut.len.min(RUNS * BLOCK);
-        let mut layers = [0; BOXES];
-        for (layers, &slot) in layers.iter_mut().zip(&cut.boxes.owner[..self.len]) {
+        for (layers, &slot) in self.layers.iter_mut().zip(&cut.boxes.owner[..self.len]) {
             *layers = world.posts.get(slot as usize).map_or(0, |layers| layers.bits());
         }
         let far = Triple::splat(simd, Vec3::INFINITY);
@@ -59,8 +60,8 @@ impl Circles {
             let (mut least, mut greatest) = (far, -far);
             for at in vectors(simd, BLOCK).map(|at| run * BLOCK + at) {
                 let (middle, half) = cut.boxes.vector(simd, at);
-                let counts = is_round::<S>(words(simd, &cut.boxes.item, at))
-                    & first_lanes(simd, self.len.wrapping_sub(at));
+                let items = words(simd, &cut.boxes.item, at);
+                let counts = is_round::<S>(items) & first_lanes(simd, self.len.wrapping_sub(at));
                 let (low, high) =
                     ((middle - half).only_in(counts, far), (middle + half).only_in(counts, -far));
                 low.put(&mut self.corners[0], at);
@@ -72,19 +73,24 @@ impl Circles {
                     .abs()
                     .sum()
                     .mul_add(16.0 * ROUNDING, half.largest().mul_add(128.0 * ROUNDING, FAR_ERROR));
-                let layers = words(simd, &layers, at);
+                let layers = words(simd, &self.layers, at);
                 let outer = layers.simd_ne(0).select(
                     (half.x.max(half.y) + slack) * (half.x.max(half.y) + slack),
                     (half.x + slack).mul_add(half.x + slack, (half.y + slack) * (half.y + slack)),
                 );
-                put(outer, &mut self.outer, at);
 
                 let radius = slack.mul_add(-4.0, half.x).max(0.0);
                 let furthest = (middle.z - rays.min.z).max(-middle.z + rays.max.z);
                 let past_the_axis = slack.mul_add(4.0, furthest - (half.z - half.x)).max(0.0);
                 let inner = radius.mul_sub(radius, past_the_axis * past_the_axis);
                 let is_solid = (layers & blocked_by.bits()).simd_ne(0);
-                put(is_solid.select(inner, splat(simd, -1.0)), &mut self.inner, at);
+                let radii = Radii::<S>::new(outer, is_solid.select(inner, splat(simd, -1.0)));
+                let fields = [middle.x.to_bits(), middle.y.to_bits(), radii.0, items];
+                let records = self.records[at..][..width::<S>()].as_chunks_mut().0;
+                for (four, records) in records.iter_mut().enumerate() {
+                    let part = |field: usize| fields[field].as_slice().as_chunks().0[four];
+                    *records = transposed(simd, [part(0), part(1), part(2), part(3)]);
+                }
             }
             let found = Bounds::of_lanes(least, greatest);
             for (corner, found) in self.runs.iter_mut().zip([found.min, found.max]) {
@@ -93,21 +99,74 @@ impl Circles {
         }
     }
 
-    /// A bit for each run that may be within some bounds.
+    /// Writes where the runs that may be within some bounds start, each with `tag` added, and
+    /// counts them.
     #[inline(always)]
-    pub(super) fn runs_within<S: Simd>(&self, simd: S, bounds: Bounds) -> u64 {
-        let (runs, mut within) = (self.len.div_ceil(BLOCK).min(RUNS), 0);
+    pub(super) fn runs_within<S: Simd>(
+        &self,
+        simd: S,
+        bounds: Bounds,
+        tag: u32,
+        starts: &mut [u32],
+    ) -> usize {
+        let (runs, mut len) = (self.len.div_ceil(BLOCK).min(RUNS), 0);
         for at in vectors(simd, runs) {
-            within |= overlaps(simd, &self.runs, at, bounds).to_bitmask() << at;
+            let within = overlaps(simd, &self.runs, at, bounds).to_bitmask();
+            let keep = Keep::of_bits(simd, within & low_bits(runs - at));
+            put((keep.numbers() << BLOCK.ilog2()) + (tag + (at * BLOCK) as u32), starts, len);
+            len += keep.count();
         }
-        within & low_bits(runs)
+        len
     }
 
-    /// Those of a vector that may be.
+    /// The records of four circles, field by field. Only the low bits of their numbers count.
     #[inline(always)]
-    pub(super) fn within<S: Simd>(&self, simd: S, at: usize, bounds: Bounds) -> S::mask32s {
-        overlaps(simd, &self.corners, at, bounds)
+    pub(super) fn gather<S: Simd>(&self, simd: S, numbers: [u32; 4]) -> [[u32; 4]; 4] {
+        transposed(simd, numbers.map(|number| self.records[number as usize % (RUNS * BLOCK)]))
     }
+
+    /// A bit for each circle of a run that may be within some bounds.
+    #[inline(always)]
+    pub(super) fn within<S: Simd>(&self, simd: S, run: usize, bounds: Bounds) -> u16 {
+        let mut within = 0;
+        for at in vectors(simd, BLOCK) {
+            within |= overlaps(simd, &self.corners, run * BLOCK + at, bounds).to_bitmask() << at;
+        }
+        within as u16
+    }
+}
+
+/// The squares of the outer and the inner radii, each as the high half of its bits. An inner one is
+/// negative where there is no such circle.
+#[derive(Clone, Copy)]
+pub(super) struct Radii<S: Simd>(pub(super) S::u32s);
+
+impl<S: Simd> Radii<S> {
+    #[inline(always)]
+    fn new(outer: S::f32s, inner: S::f32s) -> Self {
+        Self(outer.to_bits() & !0xffff | inner.to_bits() >> 16)
+    }
+
+    /// Rounded up.
+    #[inline(always)]
+    pub(super) fn outer(self) -> S::f32s {
+        (self.0 | 0xffff).bitcast()
+    }
+
+    /// Rounded toward zero.
+    #[inline(always)]
+    pub(super) fn inner(self) -> S::f32s {
+        (self.0 << 16).bitcast()
+    }
+}
+
+#[inline(always)]
+fn transposed<S: Simd>(simd: S, [a, b, c, d]: [[u32; 4]; 4]) -> [[u32; 4]; 4] {
+    let (a, b) = (u32x4::simd_from(simd, a), u32x4::simd_from(simd, b));
+    let (ac, bd) =
+        (a.interleave(u32x4::simd_from(simd, c)), b.interleave(u32x4::simd_from(simd, d)));
+    let (low, high) = (ac.0.interleave(bd.0), ac.1.interleave(bd.1));
+    [low.0.into(), low.1.into(), high.0.into(), high.1.into()]
 }
 
 #[inline(always)]

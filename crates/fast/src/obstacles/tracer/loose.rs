@@ -37,7 +37,7 @@ impl Loose {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + self.bodies.bytes()
+        size_of::<Self>() + self.bodies.grazes.bytes()
     }
 
     /// Cuts the tree, and copies the boxes that are not round to `others`. It fails if there are
@@ -79,7 +79,7 @@ impl Tracer {
         self.in_batches(simd, job, (0..self.outcomes.len as u32, 1), |tracer, batch| {
             tracer.trace_loose_batch(simd, job, loose, batch);
         });
-        apart!(test_bodies: simd, loose.bodies.test_grazes(simd, job, &mut self.outcomes.data));
+        loose.bodies.grazes.test(simd, job, &mut self.outcomes.data);
         self.trace_strays(simd, job, Obstacles::LOOSE_ROOT);
     }
 
@@ -138,9 +138,7 @@ impl Tracer {
                     Layers::from_bits(blocked_by)
                 )
             );
-            for &fan in batch {
-                bodies.add_fan(simd, job, fan, (cut, circles), outcomes);
-            }
+            bodies.trace(simd, job, batch, (cut, circles), outcomes);
         }
     }
 }

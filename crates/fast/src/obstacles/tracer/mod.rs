@@ -13,6 +13,7 @@ mod bodies;
 mod by_plan;
 mod circles;
 mod descent;
+mod grazes;
 mod loose;
 
 use std::ops::Range;
