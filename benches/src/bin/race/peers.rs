@@ -136,7 +136,9 @@ fn race(options: &Options, name: &str, workload: &Workload) {
         peers.push(("parry3d", Box::new(Peer::new(workload, parry))));
     }
 
-    let backends = [Some(options.backend.unwrap_or_default()), Backend::from_name("avx2")];
+    // A backend that ran each frame twice would have its branches learnt the second time.
+    let (first, avx2) = (options.backend.unwrap_or_default(), Backend::from_name("avx2"));
+    let backends = [Some(first), avx2.filter(|&avx2| avx2 != first)];
     let (mut ours, mut theirs) = (vec![Times::default(); 2], vec![Times::default(); peers.len()]);
     let (mut wrong, mut compared, mut rays) = (vec![0; peers.len()], 0, 0);
     for run in 0..options.runs {
@@ -168,8 +170,10 @@ fn race(options: &Options, name: &str, workload: &Workload) {
         }
     }
 
-    let on_avx2 = match (theirs.first().filter(|_| cfg!(feature = "embree")), backends[1]) {
-        (Some(embree), Some(_)) => format!("{:.2}", embree.mean() / ours[1].mean()),
+    let on_avx2 = match (theirs.first().filter(|_| cfg!(feature = "embree")), avx2) {
+        (Some(embree), Some(avx2)) => {
+            format!("{:.2}", embree.mean() / ours[usize::from(avx2 != first)].mean())
+        }
         _ => "-".into(),
     };
     let (mean, spread) = (ours[0].mean(), ours[0].percentile(0.99) / ours[0].percentile(0.5));
