@@ -37,6 +37,7 @@ mod lanes;
 mod obstacles;
 #[cfg(feature = "parry3d")]
 pub mod parry;
+mod points;
 pub mod pool;
 mod prefetch;
 pub mod projectiles;
@@ -46,6 +47,7 @@ mod roster;
 pub mod rotation;
 mod snapshot;
 pub mod spawner;
+mod table;
 mod threads;
 mod tree;
 

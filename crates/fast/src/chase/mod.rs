@@ -32,10 +32,11 @@ use tickproof_spec::{Error, Id, Layers, Obstacle, Rules, check};
 
 use self::walkers::Walkers;
 use crate::column::first_error;
-use crate::column::{Flags, Points, set_or_push};
+use crate::column::{Flags, set_or_push};
 use crate::detection::{Detection, Forced, Observer, Sight, Target, Verdict};
 use crate::facings::Facings;
 use crate::lanes::*;
+use crate::points::Points;
 use crate::rotation::Turning;
 use crate::{Backend, Threads};
 
@@ -119,7 +120,7 @@ impl Chase {
         for (place, destination) in destinations.iter().enumerate() {
             let slot = slots.map_or(place, |slots| slots[place] as usize);
             self.destination.set(slot, destination.map(check::flush));
-            if self.faces_destinations && self.quarry.x[slot].is_nan() {
+            if self.faces_destinations && self.quarry.get(slot).x.is_nan() {
                 self.quarry.set(slot, self.destination.get(slot));
             }
         }
@@ -365,7 +366,7 @@ impl Chase {
     fn choose_quarry(&mut self) {
         self.chasing.fill(None);
         self.quarry.set_len(self.chasing.len());
-        self.quarry.x.as_mut_slice().fill(f32::NAN);
+        self.quarry.columns_mut()[0].fill(f32::NAN);
         let world = &self.perception;
         for slot in world.observers.busy.iter() {
             let (report, eye) =

@@ -29,7 +29,7 @@ impl Bands {
         self.0.clear();
         if threads > 1 {
             let sample = slots.step_by(count.div_ceil(SAMPLE));
-            self.draw_through(&mut sample.map(|slot| observers.position.x[slot]), threads);
+            self.draw_through(&mut sample.map(|slot| observers.position.get(slot).x), threads);
         }
         self.0.len() + 1
     }
@@ -65,7 +65,7 @@ impl Band {
         }
         let mut members = 0;
         for at in vectors(simd, count) {
-            let x = observers.position.x.floats(simd, 64 * word + at);
+            let x = observers.position.load(simd, 64 * word + at).x;
             members |= (x.simd_ge(self.low) & x.simd_lt(self.high)).to_bitmask() << at;
         }
         members & low_bits(count)

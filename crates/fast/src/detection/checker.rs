@@ -171,11 +171,10 @@ impl Checker {
 
     #[inline(always)]
     fn gather(&mut self, pass: &Context, finder: &impl Finder, slots: &[u32], all_round: bool) {
-        let (poses, optics, records) =
-            (finder.poses(), pass.observers.optics.reader(), pass.records());
+        let (poses, records) = (finder.poses(), pass.records());
         let (mut checks, mut plain) = (0, 0);
         for (number, (eye, &slot)) in self.eyes.iter_mut().zip(slots).enumerate() {
-            let optics = optics(slot as usize);
+            let optics = pass.observers.optics.get(slot as usize);
             *eye = Eye { optics: *optics, pose: poses(slot) };
             records(slot as usize).prefetch();
             checks |= u64::from(pass.checks(slot as usize, optics)) << number;
@@ -351,7 +350,7 @@ impl Checker {
             self.writer.write_seen(simd, pass, slot, findings, lists);
             let has_only_seen = checks & pass.shortcuts.allow(Shortcuts::CONE_ONLY);
             if !has_only_seen | seen_ball.is_some() | (optics.memory >= 0.0) {
-                lists.open_extras(seen_ball.unwrap_or_default());
+                lists.optional.open(seen_ball.unwrap_or_default());
             }
             lists.open_entry(pose.slot, look.work());
         }

@@ -24,7 +24,8 @@ use super::stopwatch::Stopwatch;
 use super::targets::Targets;
 use crate::Backend;
 use crate::lanes::*;
-use crate::obstacles::{Obstacles, STRAYS, Stray, Strays, Viewer, Walker};
+use crate::obstacles::{Obstacles, Stray, Strays, Viewer};
+use crate::prefetch::prefetch;
 
 pub(super) const MOST_TARGETS: usize = BLOCK;
 
@@ -38,12 +39,12 @@ const OUTNUMBERED: usize = 1024;
 /// Room for such a pass.
 #[derive(Debug)]
 pub(super) struct Few {
-    listed: [Listed; MOST_RAYS + 1],
-    /// The place in `listed` of each ray's observer, and its target's lane.
-    rays: [[u8; 2]; MOST_RAYS + BLOCK],
+    strays: Strays,
+    /// Each is tagged with its observer's place in `listed`.
+    rays: [Stray; MOST_RAYS],
+    listed: [Listed; MOST_RAYS],
     /// The targets that each observer sees.
     found: [Id; MOST_RAYS + BLOCK],
-    strays: Strays,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,6 +75,13 @@ impl Block {
             (block.ids[lane], block.layers[lane]) = (id, targets.layers[slot].bits());
         }
         block
+    }
+
+    /// One target's position and id.
+    #[inline(always)]
+    fn get(&self, lane: usize) -> (Vec3, Id) {
+        let ([x, y, z], lane) = (&self.positions, lane % BLOCK);
+        (Vec3::new(x[lane], y[lane], z[lane]), self.ids[lane])
     }
 
     /// A bit for each of a vector of view balls that may hold a target, height aside.
@@ -114,7 +122,7 @@ impl Few {
     pub(super) fn new() -> Box<Self> {
         Box::new(Self {
             listed: [Listed::default(); _],
-            rays: [[0; 2]; _],
+            rays: [Stray::NONE; _],
             found: [0; _],
             strays: Strays::new(),
         })
@@ -144,13 +152,11 @@ impl Few {
         lists: &mut Lists,
         stopwatch: &mut Stopwatch,
     ) -> Option<()> {
-        lists.prefetch();
-        pass.last_lists[0].prefetch();
-        self.strays.prefetch(pass.obstacles);
+        self.prefetch(pass, lists);
         let block = Block::of(pass.targets);
         let (listed, rays) = self.find(simd, pass, &block)?;
         stopwatch.lap(|times| &mut times.broad_phase);
-        let seen = self.trace(simd, pass, &block, rays);
+        let seen = self.trace(simd, pass, rays);
         stopwatch.lap(|times| &mut times.rays);
         let mut end = 0;
         let findings = self.listed[..listed].iter().map(|&Listed { slot, work, seen }| {
@@ -161,14 +167,23 @@ impl Few {
         Some(())
     }
 
+    /// Starts to load what the later steps would each wait for.
+    #[inline(always)]
+    fn prefetch(&self, pass: &Context, lists: &Lists) {
+        self.strays.prefetch(pass.obstacles);
+        pass.last_lists[0].prefetch();
+        lists.prefetch();
+        prefetch::<5>(&self.rays);
+        prefetch::<1>(&self.listed);
+        prefetch::<1>(&self.found);
+    }
+
     /// Lists the observers that need lists and their rays, and counts both.
     #[inline(always)]
     fn find<S: Simd>(&mut self, simd: S, pass: &Context, block: &Block) -> Option<(usize, usize)> {
         let (all, ids) = (pass.observers, pass.observers.roster.ids());
-        let (positions, forwards) =
-            (all.position.reader_of(ids.len()), all.forward.reader_of(ids.len()));
-        let (optics, balls) =
-            (all.optics.reader(), all.view_balls(simd, ids.len() > OUTNUMBERED * block.len));
+        let (positions, forwards) = (all.position.reader(), all.forward.reader());
+        let balls = all.view_balls(simd, ids.len() > OUTNUMBERED * block.len);
         let (mut listed, mut rays) = (0, 0);
         for (word, &busy) in all.busy.words[..ids.len().div_ceil(64)].iter().enumerate() {
             let mut company = 0;
@@ -177,31 +192,29 @@ impl Few {
             }
             for bit in Bits(company & low_bits(ids.len() - 64 * word) | busy) {
                 let (slot, is_busy) = (64 * word + bit, busy >> bit & 1 == 1);
-                let (optics, id, position) = (*optics(slot), ids[slot], positions(slot));
+                let (optics, id, position) = (*all.optics.get(slot), ids[slot], positions(slot));
                 let ahead = ahead(forwards(slot), optics.height_bits);
                 let eye = Eye { optics, pose: Pose { position, id, ahead, slot: slot as u32 } };
                 let lanes = if optics.watching { block.in_view(simd, &eye)? } else { 0 };
-                let has_lists = is_busy | (lanes != 0);
                 let is_plain = optics.watching & optics.shortcuts.allow(Shortcuts::RAY_DECIDES);
                 if cfg!(tickproof_audit) && is_plain {
                     pass.audit(slot, |id| Bits(lanes).any(|lane| block.ids[lane] == id));
                 }
-                if has_lists & !is_plain || listed == MOST_RAYS {
+                if !is_busy & (lanes == 0) {
+                    continue;
+                } else if !is_plain {
                     return None;
+                }
+                all.prefetch(slot);
+                let blocked_by = optics.blocked_by;
+                let viewer = Viewer { id, eye: position, blocked_by, looks_back: false };
+                for lane in Bits(lanes) {
+                    *self.rays.get_mut(rays)? = Stray::new(&viewer, block.get(lane), listed as u32);
+                    rays += 1;
                 }
                 let work = Work { rays: lanes.count_ones(), tests: 0 };
-                self.listed[listed] = Listed { slot: slot as u32, work, seen: 0 };
-                // The first in any case, since a branch between none and one would often be mispredicted.
-                self.rays[rays] = [listed as u8, lanes.trailing_zeros() as u8];
-                for (ray, lane) in
-                    self.rays[rays + 1..].iter_mut().zip(Bits(lanes & lanes.wrapping_sub(1)))
-                {
-                    *ray = [listed as u8, lane as u8];
-                }
-                (listed, rays) = (listed + usize::from(has_lists), rays + work.rays as usize);
-                if rays > MOST_RAYS {
-                    return None;
-                }
+                *self.listed.get_mut(listed)? = Listed { slot: slot as u32, work, seen: 0 };
+                listed += 1;
             }
         }
         Some((listed, rays))
@@ -209,37 +222,18 @@ impl Few {
 
     /// Finds the targets at the ends of the clear rays, and counts them.
     #[inline(always)]
-    fn trace<S: Simd>(&mut self, simd: S, pass: &Context, block: &Block, rays: usize) -> usize {
-        let (all, mut seen) = (pass.observers, 0);
-        let (ids, positions, optics) =
-            (all.roster.ids(), all.position.reader(), all.optics.reader());
-        for batch in self.rays[..rays].chunks(STRAYS) {
-            let ray = |&[place, lane]: &[u8; 2]| {
-                let (slot, lane) =
-                    (self.listed[usize::from(place)].slot as usize, usize::from(lane) % BLOCK);
-                let (id, eye, blocked_by) = (ids[slot], positions(slot), optics(slot).blocked_by);
-                let [x, y, z] = &block.positions;
-                (
-                    Viewer { id, eye, blocked_by, looks_back: false },
-                    Vec3::new(x[lane], y[lane], z[lane]),
-                    block.ids[lane],
-                )
-            };
-            let strays =
-                batch.iter().map(ray).map(|(viewer, end, id)| Stray::new(&viewer, end, id));
-            let traced = self.strays.trace(simd, pass.obstacles, Obstacles::ROOT, strays);
+    fn trace<S: Simd>(&mut self, simd: S, pass: &Context, rays: usize) -> usize {
+        let (rays, mut seen) = (&mut self.rays[..rays], 0);
+        self.strays.trace(simd, pass.obstacles, Obstacles::ROOT, rays);
+        for ray in rays {
             if cfg!(tickproof_audit) {
-                for ((viewer, end, id), stray) in batch.iter().map(ray).zip(traced) {
-                    Walker::audit(simd, pass.obstacles, &viewer, (end, id), stray.is_blocked);
-                }
+                ray.audit(simd, pass.obstacles);
             }
-            for (&[place, lane], stray) in batch.iter().zip(traced) {
-                let listed = &mut self.listed[usize::from(place)];
-                self.found[seen] = block.ids[usize::from(lane) % BLOCK];
-                listed.work.tests += stray.steps;
-                listed.seen += u32::from(!stray.is_blocked);
-                seen += usize::from(!stray.is_blocked);
-            }
+            let listed = &mut self.listed[ray.tag as usize % MOST_RAYS];
+            self.found[seen % MOST_RAYS] = ray.id();
+            listed.work.tests += ray.steps;
+            listed.seen += u32::from(!ray.is_blocked);
+            seen += usize::from(!ray.is_blocked);
         }
         seen
     }

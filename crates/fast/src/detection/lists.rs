@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use fearless_simd::{mask32x16, u32x16};
-use glam::Vec3;
 use tickproof_spec::Id;
 
 use super::compare::{compare, compare_block, copy_ended};
-use super::seen_ball::SeenBall;
+use super::optional::{Extras, Memory, Optional};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::prefetch::prefetch_at;
@@ -49,36 +48,17 @@ impl Place {
     }
 }
 
-/// A target, and when and where a check last saw it.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Memory {
-    pub(super) id: Id,
-    pub(super) position: Vec3,
-    pub(super) time: f64,
-}
-
 /// Where each of an observer's lists ends. They start where the entry before's end.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entry {
+    /// Whose it is.
+    pub(super) slot: u32,
     pub(super) work: Work,
     seen: u32,
     gained: u32,
     lost: u32,
     /// The last [`Extras`] so far, which is its own unless it is the entry before's too.
     extras: u32,
-}
-
-/// The same for optional features. It is apart, since every pass reads and writes every entry.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Extras {
-    /// None of its memories is from before this time.
-    pub(super) oldest: f64,
-    pub(super) seen_ball: SeenBall,
-    in_area: u32,
-    partial: u32,
-    sightings: u32,
-    memories: u32,
-    forgotten: u32,
 }
 
 /// What every pass reads comes first.
@@ -90,43 +70,18 @@ pub(super) struct Lists {
     pub(super) has_in_area: bool,
     /// The first is all zeros, and stands for every observer that has no entry.
     pub(super) entries: Buffer<Entry>,
-    /// The first is for no entry.
-    extras: Buffer<Extras>,
-    /// Whose each entry after the first is.
-    pub(super) slots: Buffer<u32>,
     pub(super) seen: Buffer<Id>,
     pub(super) gained: Buffer<Id>,
     pub(super) lost: Buffer<Id>,
-    pub(super) in_area: Buffer<Id>,
-    /// The seen targets that are not wholly visible, with the share that is.
-    pub(super) partial: Buffer<(Id, f32)>,
-    /// One for each seen target of an observer whose check was put off. The others have none,
-    /// since the targets' own last positions serve.
-    pub(super) sightings: Buffer<Memory>,
-    pub(super) memories: Buffer<Memory>,
-    pub(super) forgotten: Buffer<Id>,
-    /// The new memories, by place and target, that still need their position.
-    pub(super) unplaced: Buffer<(u32, Id)>,
+    pub(super) optional: Optional,
 }
 
 impl Default for Lists {
     fn default() -> Self {
-        Self {
-            entries: Buffer { data: vec![Entry::default()], len: 1 },
-            extras: Buffer { data: vec![Extras::default()], len: 1 },
-            slots: Buffer::default(),
-            seen: Buffer::default(),
-            gained: Buffer::default(),
-            lost: Buffer::default(),
-            in_area: Buffer::default(),
-            partial: Buffer::default(),
-            sightings: Buffer::default(),
-            memories: Buffer::default(),
-            forgotten: Buffer::default(),
-            unplaced: Buffer::default(),
-            has_in_area: false,
-            rays: 0,
-        }
+        let (entries, seen, gained, lost, optional) = Default::default();
+        let mut lists = Self { rays: 0, has_in_area: false, entries, seen, gained, lost, optional };
+        lists.clear();
+        lists
     }
 }
 
@@ -134,85 +89,43 @@ impl Lists {
     /// Empties the lists, with room for this thread's part of a pass like the `last`.
     #[inline(always)]
     pub(super) fn reset(&mut self, last: &[Self], threads: usize, has_in_area: bool) {
-        let (entries, seen) =
-            (share(last, threads, |it| it.entries.len), share(last, threads, |it| it.seen.len));
-        self.entries.reset(entries);
-        self.slots.reset(entries);
+        let seen = share(last, threads, |it| it.seen.len);
+        self.entries.reset(share(last, threads, |it| it.entries.len));
         self.seen.reset(seen);
         // Far fewer change than are seen, but how many varies far more.
         self.gained.reset(seen / 8);
         self.lost.reset(seen / 8);
-        let is_new = self.extras.data.len() == 1;
-        if is_new || last.iter().chain([&*self]).any(Self::has_extras) {
-            self.reset_extras(last, threads);
+        if self.optional.is_used() || last.iter().any(|it| it.optional.is_used()) {
+            self.optional.reset(last, threads);
         }
-        // The first of each is never written, so it is still blank.
-        (self.entries.len, self.extras.len) = (1, 1);
-        (self.has_in_area, self.rays) = (has_in_area, 0);
+        // The first is never written, so it is still blank.
+        (self.entries.len, self.has_in_area, self.rays) = (1, has_in_area, 0);
     }
 
-    /// If not, the lists after `lost` are empty.
-    #[inline(always)]
-    pub(super) fn has_extras(&self) -> bool {
-        self.extras.len > 1
-    }
-
-    /// Resets the lists that only an entry with [`Extras`] writes to.
-    #[inline(never)]
-    fn reset_extras(&mut self, last: &[Self], threads: usize) {
-        let share = |len: fn(&Self) -> usize| share(last, threads, len);
-        let memories = share(|it| it.memories.len);
-        self.extras.reset(share(|it| it.extras.len));
-        self.in_area.reset(share(|it| it.in_area.len));
-        self.partial.reset(share(|it| it.partial.len));
-        self.sightings.reset(share(|it| it.sightings.len));
-        self.memories.reset(memories);
-        self.forgotten.reset(memories / 4 + share(|it| it.forgotten.len));
-        self.unplaced.reset(memories / 4 + share(|it| it.unplaced.len));
-    }
-
-    /// Starts to load the lists that every pass uses.
-    #[inline(always)]
-    pub(super) fn prefetch(&self) {
-        prefetch_at::<2, _>(&self.entries.data, 0);
-        for list in [&self.slots, &self.seen, &self.gained, &self.lost] {
-            prefetch_at::<1, _>(&list.data, 0);
-        }
-    }
-
-    /// Empties the lists, to be filled from a snapshot. One that was refused may have left some
-    /// with no extras to show for them.
+    /// Empties the lists, whatever state they were left in.
     pub(super) fn clear(&mut self) {
-        self.reset_extras(&[], 1);
+        self.optional.reset(&[], 1);
         self.reset(&[], 1, false);
     }
 
-    /// Gives the next entry its [`Extras`], with the `in_area`, `partial` and `sightings` written
-    /// since the last. An observer that has any of those, or a memory, must get them.
+    /// Starts to load as much as a small pass uses.
     #[inline(always)]
-    pub(super) fn open_extras(&mut self, seen_ball: SeenBall) {
-        self.extras.push(Extras {
-            oldest: 0.0,
-            seen_ball,
-            in_area: self.in_area.len as u32,
-            partial: self.partial.len as u32,
-            sightings: self.sightings.len as u32,
-            memories: self.memories.len as u32,
-            forgotten: self.forgotten.len as u32,
-        });
+    pub(super) fn prefetch(&self) {
+        prefetch_at::<3, _>(&self.entries.data, 0);
+        prefetch_at::<2, _>(&self.seen.data, 0);
     }
 
     /// Gives an observer the `seen` written since the last entry.
     #[inline(always)]
     pub(super) fn open_entry(&mut self, slot: u32, work: Work) {
         self.rays += u64::from(work.rays);
-        self.slots.push(slot);
         self.entries.push(Entry {
+            slot,
             work,
             seen: self.seen.len as u32,
             gained: self.gained.len as u32,
             lost: self.lost.len as u32,
-            extras: self.extras.len as u32 - 1,
+            extras: self.optional.extras.len as u32 - 1,
         });
     }
 
@@ -222,9 +135,7 @@ impl Lists {
         let [before, entry] = &mut self.entries.data[entry - 1..=entry] else { unreachable!() };
         (entry.gained, entry.lost) = (self.gained.len as u32, self.lost.len as u32);
         if entry.extras != before.extras {
-            let extras = &mut self.extras.data[entry.extras as usize];
-            (extras.memories, extras.forgotten, extras.oldest) =
-                (self.memories.len as u32, self.forgotten.len as u32, oldest);
+            self.optional.close(entry.extras, oldest);
         }
     }
 
@@ -232,7 +143,6 @@ impl Lists {
     #[inline(always)]
     pub(super) fn reserve(&mut self, entries: usize, seen: usize) {
         self.entries.room(entries);
-        self.slots.room(entries);
         self.seen.room(seen + entries);
     }
 
@@ -240,34 +150,30 @@ impl Lists {
     #[inline(always)]
     pub(super) fn appender(&mut self) -> Appender<'_> {
         let blank = Entry {
+            slot: 0,
             work: Work::default(),
             seen: self.seen.len as u32,
             gained: self.gained.len as u32,
             lost: self.lost.len as u32,
-            extras: self.extras.len as u32 - 1,
+            extras: self.optional.extras.len as u32 - 1,
         };
-        let Self { entries, slots, seen, gained, lost, rays, .. } = self;
+        let Self { entries, seen, gained, lost, rays, .. } = self;
         Appender {
             entries: &mut entries.data[entries.len..],
-            slots: &mut slots.data[slots.len..],
             seen: &mut seen.data,
             gained: &mut gained.data,
             lost: &mut lost.data,
             last: blank,
             count: 0,
             rays: 0,
-            counts: [&mut entries.len, &mut slots.len],
-            lengths: [&mut seen.len, &mut gained.len, &mut lost.len],
+            lengths: [&mut entries.len, &mut seen.len, &mut gained.len, &mut lost.len],
             all_rays: rays,
         }
     }
 
     /// Entries hold lengths in 32 bits.
     pub(super) fn check_lengths(&self) {
-        let mut longest = self.seen.len.max(self.lost.len);
-        if self.has_extras() {
-            longest = longest.max(self.in_area.len).max(self.forgotten.len).max(self.memories.len);
-        }
+        let longest = self.seen.len.max(self.lost.len).max(self.optional.longest());
         assert!(u32::try_from(longest).is_ok(), "a thread's results hold more than 2³² ids");
     }
 
@@ -284,22 +190,15 @@ impl Lists {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let ids =
-            [&self.slots, &self.seen, &self.gained, &self.lost, &self.in_area, &self.forgotten];
-        let others = self.entries.bytes()
-            + self.extras.bytes()
-            + self.partial.bytes()
-            + self.sightings.bytes()
-            + self.memories.bytes()
-            + self.unplaced.bytes();
-        ids.map(Buffer::bytes).iter().sum::<usize>() + others
+        let ids = self.seen.bytes() + self.gained.bytes() + self.lost.bytes();
+        self.entries.bytes() + ids + self.optional.bytes()
     }
 }
 
 /// One thread's part of all that the `last` pass wrote to a list. Threads take work as they come,
 /// so one may well do several times an even share.
 #[inline(always)]
-fn share(last: &[Lists], threads: usize, len: impl Fn(&Lists) -> usize) -> usize {
+pub(super) fn share(last: &[Lists], threads: usize, len: impl Fn(&Lists) -> usize) -> usize {
     match last {
         [only] if threads == 1 => len(only),
         _ => last.iter().map(len).sum::<usize>() / threads.div_ceil(2),
@@ -309,15 +208,13 @@ fn share(last: &[Lists], threads: usize, len: impl Fn(&Lists) -> usize) -> usize
 /// Adds entries that have no extras. It keeps its counts in registers until it is finished.
 pub(super) struct Appender<'a> {
     entries: &'a mut [Entry],
-    slots: &'a mut [u32],
     seen: &'a mut [Id],
     gained: &'a mut [Id],
     lost: &'a mut [Id],
     last: Entry,
     count: usize,
     rays: u64,
-    counts: [&'a mut usize; 2],
-    lengths: [&'a mut usize; 3],
+    lengths: [&'a mut usize; 4],
     all_rays: &'a mut u64,
 }
 
@@ -360,7 +257,7 @@ impl Appender<'_> {
         }
         let is_kept = (work.rays > 0) | may_differ;
         self.last.seen += count as u32 + u32::from(is_kept);
-        (self.entries[self.count], self.slots[self.count]) = (Entry { work, ..self.last }, slot);
+        self.entries[self.count] = Entry { slot, work, ..self.last };
         (self.count, self.rays) =
             (self.count + usize::from(is_kept), self.rays + u64::from(work.rays));
         true
@@ -368,8 +265,8 @@ impl Appender<'_> {
 
     #[inline(always)]
     pub(super) fn finish(self) {
-        self.counts.into_iter().for_each(|count| *count += self.count);
-        let [seen, gained, lost] = self.lengths;
+        let [entries, seen, gained, lost] = self.lengths;
+        *entries += self.count;
         (*seen, *gained, *lost) =
             (self.last.seen as usize, self.last.gained as usize, self.last.lost as usize);
         *self.all_rays += self.rays;
@@ -379,25 +276,35 @@ impl Appender<'_> {
 /// One observer's lists.
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
-    pub(super) lists: &'a Lists,
+    lists: &'a Lists,
     before: &'a Entry,
     pub(super) entry: &'a Entry,
 }
 
 macro_rules! slices {
-    ($ends:ident; $($list:ident: $item:ty),*) => {$(
+    ($ends:ident, $lists:ident; $($list:ident: $item:ty),*) => {$(
         #[inline(always)]
         pub(super) fn $list(self) -> &'a [$item] {
             let [before, own] = self.$ends();
-            &self.lists.$list.data[before.$list as usize..own.$list as usize]
+            &self.$lists().$list.data[before.$list as usize..own.$list as usize]
         }
     )*};
 }
 
 impl<'a> Record<'a> {
-    slices!(entries; gained: Id, lost: Id);
-    slices!(last_extras; in_area: Id, partial: (Id, f32));
-    slices!(last_extras; sightings: Memory, memories: Memory, forgotten: Id);
+    slices!(entries, lists; gained: Id, lost: Id);
+    slices!(last_extras, optional; in_area: Id, partial: (Id, f32));
+    slices!(last_extras, optional; sightings: Memory, memories: Memory, forgotten: Id);
+
+    #[inline(always)]
+    pub(super) fn lists(self) -> &'a Lists {
+        self.lists
+    }
+
+    #[inline(always)]
+    fn optional(self) -> &'a Optional {
+        &self.lists.optional
+    }
 
     #[inline(always)]
     fn entries(self) -> [&'a Entry; 2] {
@@ -406,7 +313,7 @@ impl<'a> Record<'a> {
 
     #[inline(always)]
     fn last_extras(self) -> [&'a Extras; 2] {
-        let extras = &self.lists.extras.data;
+        let extras = &self.optional().extras.data;
         [&extras[self.before.extras as usize], &extras[self.entry.extras as usize]]
     }
 
@@ -417,7 +324,7 @@ impl<'a> Record<'a> {
 
     #[inline(always)]
     pub(super) fn extras(self) -> &'a Extras {
-        &self.lists.extras.data[if self.has_extras() { self.entry.extras as usize } else { 0 }]
+        &self.optional().extras.data[if self.has_extras() { self.entry.extras as usize } else { 0 }]
     }
 
     #[inline(always)]

@@ -5,7 +5,8 @@ use tickproof_math::TIME_SLACK;
 use tickproof_spec::Id;
 
 use super::context::Context;
-use super::lists::{Lists, Memory, Record};
+use super::lists::{Lists, Record};
+use super::optional::{Memory, Optional};
 use crate::buffer::Buffer;
 use crate::prefetch::prefetch_at;
 
@@ -25,7 +26,7 @@ pub(super) fn remember(
 ) -> f64 {
     let (old, sightings) = (last.memories(), last.sightings());
     let seen_at = sightings.first().map_or(pass.before, |sighting| sighting.time);
-    let (gained, lost) = (&lists.gained[gained..], &lists.lost[lost..]);
+    let (gained, lost, lists) = (&lists.gained[gained..], &lists.lost[lost..], &mut lists.optional);
     let is_too_old = |time: f64| seconds <= (pass.now - time) * TIME_SLACK;
     let (first, first_forgotten) = (lists.memories.len, lists.forgotten.len);
     let (room, mut len) = (lists.memories.room(old.len() + lost.len()), old.len());
@@ -86,8 +87,8 @@ pub(super) fn keep_sightings(pass: &Context, last: Record, held: &[Id], kept: &m
 }
 
 /// Gives the new memories their positions. Done in one loop, the look-ups' cache misses overlap.
-#[inline]
-pub(super) fn place(pass: &Context, lists: &mut Lists) {
+#[inline(never)]
+pub(super) fn place(pass: &Context, lists: &mut Optional) {
     for &(memory, id) in lists.unplaced.iter() {
         lists.memories.data[memory as usize].position = pass.targets.last_position(id);
     }

@@ -75,6 +75,7 @@ mod lists;
 mod memory;
 mod observers;
 mod optics;
+mod optional;
 mod palette;
 mod pass;
 mod refine;
@@ -103,40 +104,44 @@ use self::lists::Lists;
 use self::observers::Observers;
 use self::pass::Worker;
 use self::schedule::Schedule;
+use self::stopwatch::Stopwatch;
 use self::targets::Targets;
 use self::thin::Thin;
-use crate::column::{Points, bytes};
+use crate::column::bytes;
 use crate::obstacles::{Obstacles, Walker};
+use crate::points::Points;
 use crate::{Backend, Threads};
 
 /// Observers, targets and obstacles. One id may be all three at once: an observer ignores itself,
 /// and an obstacle never blocks a line whose observer or target has its id.
 #[derive(Debug)]
+// What a small pass reads lies together, and comes first in each part.
+#[repr(C)]
 pub struct Detection {
     rules: Rules,
-    pub(crate) backend: Backend,
-    threads: Threads,
-    time: f64,
-    pub(crate) observers: Observers,
-    pub(crate) targets: Targets,
-    pub(crate) obstacles: Obstacles,
-    /// How many arrivals of observers, and of targets, the obstacles have been told of.
-    known_arrivals: [u64; 2],
-    schedule: Schedule,
     tracks_area: bool,
     times_stages: bool,
+    pub(crate) backend: Backend,
+    time: f64,
+    /// A batch is checked here before any of it counts.
+    staged: [Points; 2],
     /// What the last pass wrote, one for each thread that took part.
     lists: Vec<Lists>,
     /// What the pass before wrote. The next pass writes over it.
     spare_lists: Vec<Lists>,
     workers: Vec<Worker>,
     chooser: Chooser,
+    few: Option<Box<Few>>,
+    stopwatch: Stopwatch,
+    schedule: Schedule,
+    pub(crate) targets: Targets,
+    pub(crate) observers: Observers,
+    pub(crate) obstacles: Obstacles,
+    threads: Threads,
+    /// How many arrivals of observers, and of targets, the obstacles have been told of.
+    known_arrivals: [u64; 2],
     dense: Dense,
     thin: Thin,
-    few: Option<Box<Few>>,
-    /// A batch is checked here before any of it counts.
-    staged: [Points; 2],
-    stage_times: StageTimes,
     walker: Walker,
 }
 
@@ -163,7 +168,7 @@ impl Detection {
             thin: Thin::default(),
             few: None,
             staged: Default::default(),
-            stage_times: StageTimes::default(),
+            stopwatch: Stopwatch::default(),
             walker: Walker::default(),
         }
     }
@@ -396,7 +401,7 @@ impl Detection {
 
     /// Where the last pass spent its time. All zero unless that was being tracked.
     pub fn stage_times(&self) -> StageTimes {
-        self.stage_times
+        self.stopwatch.times
     }
 
     /// The heap memory held, meshes included.

@@ -12,38 +12,40 @@ use super::lists::{Lists, Place, Record};
 use super::optics::{ANY_HEIGHT, Optics};
 use super::palette::Palette;
 use super::shortcuts::Shortcuts;
-use crate::column::{Column, Flags, Points, bytes, set_or_push};
+use crate::column::{Column, Flags, bytes, set_or_push};
 use crate::lanes::*;
+use crate::points::Points;
 use crate::prefetch::prefetch_at;
 use crate::roster::Roster;
+use crate::table::Table;
 
+/// What a small pass reads lies together, from `position` to the start of `optics`.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(crate) struct Observers {
-    pub(crate) roster: Roster,
     pub(crate) position: Points,
     pub(crate) forward: Points,
-    /// Parts of each one's optics and view ball again, for kernels whose lanes are observers.
-    reach: Column<f32>,
-    ball_ahead: Column<f32>,
-    ball_radius: Column<f32>,
-    height_bits: Column<u32>,
-    pub(super) optics: Palette,
-    pub(crate) sights: Vec<Sight>,
-    /// Filled in only for those whose view is no round cone.
-    pub(super) edges: Vec<Edges>,
-    /// The targets' largest radius, which every [`Optics`] allows for.
-    pub(super) margin: f32,
-    /// What the schedule reads, apart from the rest so that it can go 64 observers at a time.
-    pub(super) watching: Flags,
-    pub(super) has_interval: Flags,
-    pub(super) interval: Column<f32>,
-    /// Waiting for a check that an interval or a budget has put off.
-    pub(super) due: Flags,
+    /// Parts of each one's optics again, for kernels whose lanes are observers: how far ahead its
+    /// view ball is, that ball's radius, its height bits and its reach.
+    outlooks: Table<4>,
     /// Has a record in the last pass's lists.
     pub(crate) busy: Flags,
     /// Where that record is.
     pub(super) places: Vec<Place>,
+    /// Waiting for a check that an interval or a budget has put off.
+    pub(super) due: Flags,
     census: Census,
+    /// The targets' largest radius, which every [`Optics`] allows for.
+    pub(super) margin: f32,
+    pub(crate) roster: Roster,
+    pub(super) optics: Palette,
+    pub(crate) sights: Vec<Sight>,
+    /// Filled in only for those whose view is no round cone.
+    pub(super) edges: Vec<Edges>,
+    /// What the schedule reads, apart from the rest so that it can go 64 observers at a time.
+    pub(super) watching: Flags,
+    pub(super) has_interval: Flags,
+    pub(super) interval: Column<f32>,
     pub(super) usual: Usual,
     /// Only a budget keeps it up to date.
     pub(super) by_id: ById,
@@ -93,6 +95,7 @@ pub(super) struct Usual {
 #[derive(Debug, Default)]
 struct Census {
     planar: i64,
+    intervals: i64,
     reach_bits: i64,
     ball_bits: i64,
 }
@@ -100,6 +103,7 @@ struct Census {
 impl Census {
     fn count(&mut self, sight: &Sight, optics: &Optics, times: i64) {
         self.planar += times * i64::from(sight.planar);
+        self.intervals += times * i64::from(sight.interval > 0.0);
         self.reach_bits += times * i64::from(optics.reach.max(1e-3).to_bits());
         self.ball_bits += times * i64::from(optics.view_ball().radius.to_bits());
     }
@@ -122,10 +126,8 @@ impl Observers {
         self.position.set(slot, observer.position);
         self.forward.set(slot, observer.forward);
         let ball = optics.view_ball();
-        self.reach.set(slot, optics.reach);
-        self.ball_ahead.set(slot, ball.ahead);
-        self.ball_radius.set(slot, ball.radius);
-        self.height_bits.set(slot, optics.height_bits);
+        let height_bits = f32::from_bits(optics.height_bits);
+        self.outlooks.set(slot, [ball.ahead, ball.radius, height_bits, optics.reach]);
         self.watching.set(slot, optics.watching);
         self.has_interval.set(slot, observer.sight.interval > 0.0);
         self.interval.set(slot, observer.sight.interval);
@@ -136,13 +138,16 @@ impl Observers {
         set_or_push(&mut self.sights, slot, observer.sight);
     }
 
+    #[inline(always)]
+    pub(super) fn has_intervals(&self) -> bool {
+        self.census.intervals > 0
+    }
+
     /// Makes every observer allow for targets of this radius.
-    #[inline]
+    #[cold]
     pub(super) fn allow_for(&mut self, margin: f32) {
-        if std::mem::replace(&mut self.margin, margin) != margin {
-            (0..self.roster.len())
-                .for_each(|slot| self.set(self.roster.ids()[slot], self.get(slot)));
-        }
+        self.margin = margin;
+        (0..self.roster.len()).for_each(|slot| self.set(self.roster.ids()[slot], self.get(slot)));
     }
 
     pub(super) fn remove(&mut self, id: Id) {
@@ -153,9 +158,8 @@ impl Observers {
         self.optics.swap_remove(slot);
         self.position.swap_remove(slot);
         self.forward.swap_remove(slot);
-        let Self { reach, ball_ahead, ball_radius, interval, .. } = self;
-        [reach, ball_ahead, ball_radius, interval].into_iter().for_each(|it| it.swap_remove(slot));
-        self.height_bits.swap_remove(slot);
+        self.outlooks.swap_remove(slot);
+        self.interval.swap_remove(slot);
         for flags in [&mut self.watching, &mut self.has_interval, &mut self.due, &mut self.busy] {
             flags.swap_remove(slot, last);
         }
@@ -178,14 +182,7 @@ impl Observers {
     ) -> Result<(), Error> {
         let slots = self.roster.resolve(ids)?;
         if self.census.planar > 0 {
-            for (place, id) in ids.iter().enumerate() {
-                let slot = slots.map_or(place, |slots| slots[place] as usize);
-                if forwards.x[place] == 0.0 && forwards.y[place] == 0.0 && self.sights[slot].planar
-                {
-                    let problem = format!("of id {id} must not be vertical for a planar observer");
-                    return Err(Error::invalid("forward", problem));
-                }
-            }
+            check_planar(&self.sights, (ids, slots), forwards)?;
         }
         self.position.take(positions, slots);
         self.forward.take(forwards, slots);
@@ -208,11 +205,13 @@ impl Observers {
         }
         let mean = reach_bits / self.roster.len().max(1) as i64;
         let typical_reach = f32::from_bits(mean as u32).max(1e-3);
+        let [_, radii, _, reaches] = self.outlooks.lanes();
+        let (count, limit) = (self.roster.len(), 2.0 * typical_reach);
         self.usual = apart!(
             simd,
             Usual {
-                reach: largest_up_to(simd, &self.reach, 2.0 * typical_reach),
-                ball_radius: largest_up_to(simd, &self.ball_radius, 2.0 * typical_reach),
+                reach: largest_up_to(simd, reaches, count, limit),
+                ball_radius: largest_up_to(simd, radii, count, limit),
                 reach_bits,
                 ball_bits,
             }
@@ -227,25 +226,17 @@ impl Observers {
         simd: S,
         all_round: bool,
     ) -> impl Fn(usize) -> (Triple<S>, S::f32s) {
-        let (Points { x, y, z }, forward) = (&self.position, &self.forward);
-        let radii = if all_round { &self.reach } else { &self.ball_radius };
-        let len = self.roster.len().next_multiple_of(BLOCK);
-        let columns = [x, y, z, &forward.x, &forward.y, &forward.z, &self.ball_ahead, radii];
-        let mut padded: [&[f32]; 8] = Default::default();
-        for (padded, column) in padded.iter_mut().zip(columns) {
-            *padded = column.lanes(len);
-        }
-        let [x, y, z, forward_x, forward_y, forward_z, offsets, radii] = padded;
-        // The first vector of sights is already in the cache.
-        let (heights, own_bits) =
-            (self.height_bits.lanes(len), if self.optics.is_uniform() { 0 } else { usize::MAX });
+        let (positions, forwards) = (self.position.lanes(), self.forward.lanes());
+        let [offsets, radii, heights, reaches] = self.outlooks.lanes();
+        let radii = if all_round { reaches } else { radii };
+        // The first vector of outlooks is already in the cache.
+        let own_bits = if self.optics.common().is_some() { 0 } else { usize::MAX };
         #[inline(always)]
         move |at| {
-            let (mut centre, own) = (Triple::load(simd, &[x, y, z], at), at & own_bits);
-            let heights = words(simd, heights, own);
+            let (mut centre, own) = (Triple::load(simd, &positions, at), at & own_bits);
+            let heights = floats(simd, heights, own).to_bits();
             if !all_round {
-                let forward =
-                    Triple::load(simd, &[forward_x, forward_y, forward_z], at).with_z_bits(heights);
+                let forward = Triple::load(simd, &forwards, at).with_z_bits(heights);
                 let ahead = forward.scaled(rough_inverse_root(simd, forward.dot(forward)));
                 let offset = floats(simd, offsets, own);
                 centre = ahead.mul_add(Triple { x: offset, y: offset, z: offset }, centre);
@@ -258,7 +249,11 @@ impl Observers {
     /// What [`ahead`] gives for a vector of them.
     #[inline(always)]
     pub(super) fn aheads<S: Simd>(&self, simd: S, at: usize) -> Triple<S> {
-        self.forward.load(simd, at).with_z_bits(self.height_bits.load(simd, at)).normalized(simd)
+        let [_, _, heights, _] = self.outlooks.lanes();
+        self.forward
+            .load(simd, at)
+            .with_z_bits(floats(simd, heights, at).to_bits())
+            .normalized(simd)
     }
 
     #[inline(always)]
@@ -282,18 +277,38 @@ impl Observers {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let poses = self.position.bytes() + self.forward.bytes() + 5 * self.reach.bytes();
+        let poses = self.position.bytes()
+            + self.forward.bytes()
+            + self.outlooks.bytes()
+            + self.interval.bytes();
         let sights = self.optics.bytes() + bytes(&self.sights) + bytes(&self.edges);
         self.roster.bytes() + poses + sights + bytes(&self.places) + self.by_id.bytes()
     }
 }
 
+#[inline(never)]
+fn check_planar(
+    sights: &[Sight],
+    (ids, slots): (&[Id], Option<&[u32]>),
+    forwards: &Points,
+) -> Result<(), Error> {
+    let [x, y, _] = forwards.columns();
+    for (place, id) in ids.iter().enumerate() {
+        let slot = slots.map_or(place, |slots| slots[place] as usize);
+        if x[place] == 0.0 && y[place] == 0.0 && sights[slot].planar {
+            let problem = format!("of id {id} must not be vertical for a planar observer");
+            return Err(Error::invalid("forward", problem));
+        }
+    }
+    Ok(())
+}
+
 #[inline(always)]
-fn largest_up_to<S: Simd>(simd: S, values: &Column<f32>, limit: f32) -> f32 {
+fn largest_up_to<S: Simd>(simd: S, values: &[f32], count: usize, limit: f32) -> f32 {
     let mut largest = splat(simd, 1e-3);
-    for at in vectors(simd, values.len()) {
-        let some = values.floats(simd, at);
-        let counts = some.simd_le(limit) & first_lanes(simd, values.len() - at);
+    for at in vectors(simd, count) {
+        let some = floats(simd, values, at);
+        let counts = some.simd_le(limit) & first_lanes(simd, count - at);
         largest = counts.select(largest.max(some), largest);
     }
     largest.reduce_max()

@@ -13,7 +13,9 @@ use crate::prefetch::prefetch_at;
 const SHARED: usize = 32;
 
 #[derive(Debug)]
+#[repr(C)]
 pub(super) struct Palette {
+    common: Option<Optics>,
     /// The shared ones, and then a place for each observer.
     optics: Vec<Optics>,
     /// How many observers use each shared one.
@@ -25,30 +27,26 @@ pub(super) struct Palette {
 impl Default for Palette {
     fn default() -> Self {
         let optics = vec![Optics::new(&Default::default(), 0.0); SHARED];
-        Self { optics, users: [0; SHARED], places: Vec::new() }
+        Self { common: None, optics, users: [0; SHARED], places: Vec::new() }
     }
 }
 
 impl Palette {
     #[inline(always)]
     pub(super) fn get(&self, slot: usize) -> &Optics {
-        &self.optics[self.places[slot] as usize]
+        self.common().unwrap_or_else(|| &self.optics[self.places[slot] as usize])
     }
 
-    /// Like [`get`](Self::get), for loops.
+    /// What everyone has, if all have the same.
     #[inline(always)]
-    pub(super) fn reader<'a>(&'a self) -> impl Fn(usize) -> &'a Optics {
-        let (optics, places) = (&self.optics[..], &self.places[..]);
-        // The first place is already in the cache.
-        let own_bits = if self.is_uniform() { 0 } else { usize::MAX };
-        move |slot| &optics[places[slot & own_bits] as usize]
+    pub(super) fn common(&self) -> Option<&Optics> {
+        self.common.as_ref()
     }
 
-    /// Whether everyone has the same.
-    #[inline(always)]
-    pub(super) fn is_uniform(&self) -> bool {
-        let users = self.places.first().and_then(|&place| self.users.get(place as usize));
-        users.is_some_and(|&users| users as usize == self.places.len())
+    fn find_common(&mut self) {
+        let first = self.places.first().map(|&place| place as usize);
+        let is_common = |&place: &usize| self.users.get(place) == Some(&(self.places.len() as u32));
+        self.common = first.filter(is_common).map(|place| self.optics[place]);
     }
 
     /// The slot may be the one just past the end.
@@ -66,6 +64,7 @@ impl Palette {
             place = SHARED + slot;
         }
         set_or_push(&mut self.places, slot, place as u32);
+        self.find_common();
     }
 
     pub(super) fn swap_remove(&mut self, slot: usize) {
@@ -75,6 +74,7 @@ impl Palette {
         if let Some(place) = self.places.get_mut(slot).filter(|place| **place as usize >= SHARED) {
             *place = (SHARED + slot) as u32;
         }
+        self.find_common();
     }
 
     fn release(&mut self, slot: usize) {
@@ -85,7 +85,7 @@ impl Palette {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, slot: usize) {
-        if !self.is_uniform() {
+        if self.common.is_none() {
             prefetch_at::<1, _>(&self.places, slot);
             prefetch_at::<1, _>(&self.optics, SHARED + slot);
         }

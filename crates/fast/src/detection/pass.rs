@@ -6,9 +6,8 @@ use super::checker::Checker;
 use super::choice::{Crowd, Path};
 use super::context::Context;
 use super::few::{self, Few};
-use super::lists::{Lists, Place};
+use super::lists::{Entry, Lists, Place};
 use super::shortcuts::Shortcuts;
-use super::stopwatch::Stopwatch;
 use super::{Detection, dense, memory, thin};
 use crate::lanes::*;
 
@@ -56,10 +55,12 @@ struct Plan {
 impl Detection {
     #[inline(always)]
     pub(super) fn run_pass(&mut self, before: f64) {
-        let mut stopwatch = Stopwatch::start(self.times_stages);
+        self.stopwatch.restart(self.times_stages);
         self.obstacles.prepare();
         self.targets.by_id.update(&self.targets.roster);
-        self.observers.allow_for(self.targets.widest);
+        if self.observers.margin != self.targets.widest {
+            self.observers.allow_for(self.targets.widest);
+        }
         self.observers.busy.cover(self.observers.roster.len());
         let has_samples = !self.targets.samples.is_empty();
         let shortcuts = Shortcuts::of_pass(self.rules, has_samples, self.tracks_area);
@@ -74,25 +75,24 @@ impl Detection {
             self.observers.due.words.clear();
         }
         let tries_few = !is_scheduled && self.chooser.tries_few(&crowd);
-        if tries_few && self.run_few(shortcuts, before, &mut stopwatch) {
+        if tries_few && self.run_few(shortcuts, before) {
             self.publish();
         } else {
-            self.run_many((&crowd, shortcuts, is_scheduled), before, &mut stopwatch);
+            self.run_many((&crowd, shortcuts, is_scheduled), before);
         }
-        stopwatch.lap(|times| &mut times.lists);
-        self.stage_times = stopwatch.times;
+        self.stopwatch.lap(|times| &mut times.lists);
     }
 
     /// Says whether it could.
     #[inline(always)]
-    fn run_few(&mut self, shortcuts: Shortcuts, before: f64, stopwatch: &mut Stopwatch) -> bool {
+    fn run_few(&mut self, shortcuts: Shortcuts, before: f64) -> bool {
         self.reset_lists();
-        stopwatch.lap(|times| &mut times.index);
+        self.stopwatch.lap(|times| &mut times.index);
         let pass = context!(self, shortcuts, f32::INFINITY, before);
         let (few, lists) = (self.few.get_or_insert_with(Few::new), &mut self.spare_lists[0]);
-        let is_done = few.run(self.backend, &pass, lists, stopwatch);
-        if lists.has_extras() {
-            memory::place(&pass, lists);
+        let is_done = few.run(self.backend, &pass, lists, &mut self.stopwatch);
+        if lists.optional.is_used() {
+            memory::place(&pass, &mut lists.optional);
         }
         is_done
     }
@@ -102,7 +102,6 @@ impl Detection {
         &mut self,
         (crowd, shortcuts, is_scheduled): (&Crowd, Shortcuts, bool),
         before: f64,
-        stopwatch: &mut Stopwatch,
     ) {
         let level = self.backend.level;
         let Plan { path, threads, drift } = named!(stage_index, {
@@ -138,13 +137,13 @@ impl Detection {
             }
             pass.chosen = Some(&self.schedule.chosen);
         }
-        stopwatch.lap(|times| &mut times.index);
+        self.stopwatch.lap(|times| &mut times.index);
 
         let (workers, lists) = (&mut self.workers[..threads], &mut self.spare_lists[..threads]);
         let (times_stages, forced) = (self.times_stages, self.chooser.forced);
         self.threads.zip(workers, lists, |worker, lists| {
             let checker = &mut worker.checker;
-            checker.stopwatch = Stopwatch::start(times_stages);
+            checker.stopwatch.restart(times_stages);
             checker.tracer.begin_pass(pass.surroundings(), forced.walls);
             named!(
                 stage_broad_phase,
@@ -157,10 +156,11 @@ impl Detection {
                     }),
                 }
             );
-            named!(stage_lists, memory::place(&pass, lists));
+            named!(stage_lists, memory::place(&pass, &mut lists.optional));
         });
 
-        stopwatch.take_over(self.workers[..threads].iter().map(|worker| &worker.checker.stopwatch));
+        self.stopwatch
+            .take_over(self.workers[..threads].iter().map(|worker| &worker.checker.stopwatch));
         if is_scheduled {
             self.schedule.clear_served(&mut self.observers.due);
         }
@@ -222,7 +222,7 @@ impl Detection {
         self.observers.busy.clear();
         for (thread, lists) in self.lists.iter().enumerate() {
             lists.check_lengths();
-            for (&slot, entry) in lists.slots.iter().zip(1..) {
+            for (entry, &Entry { slot, .. }) in lists.entries.iter().enumerate().skip(1) {
                 self.observers.busy.raise(slot as usize, 1);
                 self.observers.places[slot as usize] = Place::new(thread, entry);
             }

@@ -43,7 +43,7 @@ impl<'a> Report<'a> {
     /// The targets in its area, whether or not it is watching. `None` unless the pass
     /// [tracked that](super::Detection::track_in_area).
     pub fn in_area(&self) -> Option<&'a [Id]> {
-        self.record.lists.has_in_area.then(|| self.record.in_area())
+        self.record.lists().has_in_area.then(|| self.record.in_area())
     }
 
     /// The share of a seen target's sample points that was visible when it was last detected.

@@ -20,7 +20,7 @@ impl Schedule {
     /// Whether intervals or a budget decide who checks.
     #[inline(always)]
     pub(super) fn is_needed(&self, observers: &Observers) -> bool {
-        self.budget.is_some() || observers.has_interval.words.iter().any(|&word| word != 0)
+        self.budget.is_some() || observers.has_intervals()
     }
 
     pub(super) fn mark_due(&mut self, observers: &mut Observers, before: f64, now: f64) {

@@ -89,12 +89,12 @@ impl SeenWriter {
         self.detected.len = 0;
         self.detected.extend(&findings.found[..findings.count]);
         if pass.tracks_area {
-            lists.in_area.extend(findings.in_area);
+            lists.optional.in_area.extend(findings.in_area);
         }
-        let first_partial = lists.partial.len;
+        let first_partial = lists.optional.partial.len;
         if !pass.targets.samples.is_empty() {
             let threshold = pass.observers.sights[slot].threshold;
-            count_samples(pass, threshold, &mut self.detected, &mut lists.partial);
+            count_samples(pass, threshold, &mut self.detected, &mut lists.optional.partial);
         }
 
         let is_put_off = !findings.checks && pass.observers.optics.get(slot).watching;
@@ -102,7 +102,7 @@ impl SeenWriter {
         let last = pass.record(slot);
         let held = if stand { held(pass, last, &mut self.held) } else { &[] };
         if is_put_off && !held.is_empty() {
-            keep_sightings(pass, last, held, &mut lists.sightings);
+            keep_sightings(pass, last, held, &mut lists.optional.sightings);
         }
         if !findings.checks {
             lists.seen.extend(held);
@@ -125,8 +125,11 @@ impl SeenWriter {
         if !held.is_empty() && !last.partial().is_empty() {
             let signalled = |id: &Id| findings.checks && findings.in_area.binary_search(id).is_ok();
             let stands = |(id, _): &&(Id, f32)| held.binary_search(id).is_ok() && !signalled(id);
-            last.partial().iter().filter(stands).for_each(|&partial| lists.partial.push(partial));
-            lists.partial.data[first_partial..lists.partial.len]
+            last.partial()
+                .iter()
+                .filter(stands)
+                .for_each(|&partial| lists.optional.partial.push(partial));
+            lists.optional.partial.data[first_partial..lists.optional.partial.len]
                 .sort_unstable_by_key(|&(id, _)| id);
         }
     }

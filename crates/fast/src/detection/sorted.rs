@@ -20,7 +20,6 @@ pub(super) fn write_sorted<S: Simd>(
     lists: &mut Lists,
 ) {
     let records = pass.records();
-    let optics = pass.observers.optics.reader();
     lists.reserve(listed.len(), total);
     loop {
         // Most lists need no extras, and those have a loop of their own.
@@ -29,7 +28,7 @@ pub(super) fn write_sorted<S: Simd>(
             let (last, found) =
                 (records(slot as usize), (&found[seen.start..], seen.end - seen.start));
             last.prefetch_later();
-            let remembers = || optics(slot as usize).memory >= 0.0;
+            let remembers = || pass.observers.optics.get(slot as usize).memory >= 0.0;
             if last.has_memories() || !appender.append(simd, (slot, work), found, last, remembers) {
                 other = Some((slot, work, seen));
                 break;
@@ -54,7 +53,7 @@ fn write_in_full<S: Simd>(
     lists.seen.push(END);
     let (memory, entry) = (pass.observers.optics.get(slot as usize).memory, lists.entries.len);
     if memory >= 0.0 {
-        lists.open_extras(Default::default());
+        lists.optional.open(Default::default());
     }
     lists.open_entry(slot, work);
     seen::write_changes(simd, pass, last, memory, entry, lists);

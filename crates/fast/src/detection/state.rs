@@ -6,8 +6,9 @@ use tickproof_spec::limits::MAX_SAMPLES;
 use tickproof_spec::{Error, Id, Layers};
 
 use super::Detection;
-use super::lists::{END, Lists, Memory, Place, Record, Work};
+use super::lists::{END, Lists, Place, Record, Work};
 use super::observers::Observers;
+use super::optional::Memory;
 use super::targets::Targets;
 use crate::buffer::Buffer;
 use crate::snapshot::{Make, Mechanic, Reader, State, Word, Writer, damaged, refused, require};
@@ -26,7 +27,7 @@ impl State for Detection {
         self.read_but_forwards(from)?;
         let Observers { forward, sights, .. } = &mut self.observers;
         from.points(forward)?;
-        let (x, y, z) = (forward.x.as_slice(), forward.y.as_slice(), forward.z.as_slice());
+        let [x, y, z] = forward.columns();
         let mut not_level = (0..x.len()).filter(|&slot| (x[slot] == 0.0) & (y[slot] == 0.0));
         require(
             not_level.all(|slot| z[slot] != 0.0 && !sights[slot].planar),
@@ -239,23 +240,24 @@ fn write_record(out: &mut Writer<'_>, record: Record<'_>) {
 }
 
 fn read_record(from: &mut Reader<'_>, slot: u32, now: f64, lists: &mut Lists) -> Result<(), Error> {
-    let first_memory = lists.memories.len;
-    for ids in [&mut lists.seen, &mut lists.gained, &mut lists.lost, &mut lists.forgotten] {
+    let first_memory = lists.optional.memories.len;
+    for ids in [&mut lists.seen, &mut lists.gained, &mut lists.lost, &mut lists.optional.forgotten]
+    {
         read_sorted(from, ids, |_, id| Ok(id))?;
     }
     lists.seen.push(END);
-    read_sorted(from, &mut lists.partial, |from, id| {
+    read_sorted(from, &mut lists.optional.partial, |from, id| {
         let share = from.one()?;
         require((0.0..1.0).contains(&share), "a share is out of range").map(|()| (id, share))
     })?;
-    for memories in [&mut lists.sightings, &mut lists.memories] {
+    for memories in [&mut lists.optional.sightings, &mut lists.optional.memories] {
         read_sorted(from, memories, |from, id| {
             Ok(Memory { id, position: from.point()?, time: from.up_to(now)? })
         })?;
     }
-    let (entry, memories) = (lists.entries.len, &lists.memories[first_memory..]);
+    let (entry, memories) = (lists.entries.len, &lists.optional.memories[first_memory..]);
     let oldest = memories.iter().fold(now, |oldest, it| oldest.min(it.time));
-    lists.open_extras(Default::default());
+    lists.optional.open(Default::default());
     lists.open_entry(slot, Work::default());
     lists.close_entry(entry, oldest);
 

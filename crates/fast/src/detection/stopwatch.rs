@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::report::StageTimes;
 
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(super) struct Stopwatch {
     last: Option<Instant>,
     pub(super) times: StageTimes,
@@ -12,8 +13,11 @@ pub(super) struct Stopwatch {
 
 impl Stopwatch {
     #[inline(always)]
-    pub(super) fn start(is_on: bool) -> Self {
-        Self { last: is_on.then(Instant::now), times: StageTimes::default() }
+    pub(super) fn restart(&mut self, is_on: bool) {
+        // One that was off is still all zeros.
+        if is_on || self.last.is_some() {
+            *self = Self { last: is_on.then(Instant::now), times: StageTimes::default() };
+        }
     }
 
     /// Counts some threads' times in place of its own since the last lap.

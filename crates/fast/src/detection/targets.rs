@@ -7,27 +7,29 @@ use tickproof_spec::{Error, Id, Layers};
 
 use super::by_id::ById;
 use crate::Backend;
-use crate::column::{Points, bytes, set_or_push};
+use crate::column::{bytes, set_or_push};
 use crate::lanes::*;
+use crate::points::Points;
 use crate::roster::Roster;
 
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(crate) struct Targets {
-    pub(crate) roster: Roster,
     pub(crate) position: Points,
+    /// Where each was in the last pass, which is what an observer that loses it remembers.
+    pub(super) last_position: Points,
+    staged: Points,
     pub(super) layers: Vec<Layers>,
     /// The sample points of those that have any.
     pub(super) samples: FxHashMap<Id, Vec<Vec3>>,
-    /// The radii of those that have one.
-    radii: FxHashMap<Id, f32>,
-    /// At least the largest of them, or 0 if there are none.
-    pub(super) widest: f32,
-    /// Where each was in the last pass, which is what an observer that loses it remembers.
-    pub(super) last_position: Points,
     /// Those removed since the last pass, and where they were in it.
     pub(super) removed: FxHashMap<Id, Vec3>,
-    staged: Points,
+    /// At least the largest of the `radii`, or 0 if there are none.
+    pub(super) widest: f32,
     pub(super) by_id: ById,
+    pub(crate) roster: Roster,
+    /// The radii of those that have one.
+    radii: FxHashMap<Id, f32>,
 }
 
 impl Targets {

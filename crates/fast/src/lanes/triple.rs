@@ -44,19 +44,15 @@ impl<S: Simd> Triple<S> {
     /// A vector's worth of points from `at`. Past the end of the slice it is all `filler`.
     #[inline(always)]
     pub(crate) fn transposed(simd: S, points: &[Vec3], at: usize, filler: Vec3) -> Self {
-        let mut tail;
-        let points = match points.get(at..at + width::<S>()) {
-            Some(whole) => whole,
-            None => {
-                // One by one, since a small batch with cold caches would have to load `memcpy`.
-                tail = [filler; BLOCK];
-                for (lane, point) in tail[..width::<S>()].iter_mut().enumerate() {
-                    *point = *points.get(at + lane).unwrap_or(&filler);
-                }
-                &tail[..width::<S>()]
+        let Some(whole) = points.get(at..at + width::<S>()) else {
+            // Not by copying them first, since a small batch with cold caches would have to load `memcpy`.
+            let mut tail = Self::splat(simd, filler);
+            for (&point, lane) in points.iter().skip(at).zip(0..) {
+                tail = Self::splat(simd, point).only_in(lane_numbers(simd).simd_eq(lane), tail);
             }
+            return tail;
         };
-        let flat = flatten(points);
+        let flat = flatten(whole);
         Self {
             x: every_third::<S, 0>(simd, flat),
             y: every_third::<S, 1>(simd, flat),

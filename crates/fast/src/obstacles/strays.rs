@@ -17,13 +17,13 @@ use tickproof_spec::{Id, Layers};
 
 use super::posed::Pending;
 use super::tilts::{Tilted, Tilts};
-use super::{Form, Obstacles, Part, Viewer};
+use super::{Form, Obstacles, Part, Viewer, Walker};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::prefetch::{prefetch, prefetch_at};
 use crate::tree::{Link, Node, meets};
 
-/// How many strays make a batch.
+/// How many strays go down together.
 pub(crate) const STRAYS: usize = 64;
 
 /// Up to so many go through one queue.
@@ -77,19 +77,46 @@ pub(crate) struct Stray {
     blocked_by: Layers,
     /// How many nodes and leaves were opened for it.
     pub(crate) steps: u32,
+    /// What its caller knows it by.
+    pub(crate) tag: u32,
     looks_back: bool,
     pub(crate) is_blocked: bool,
 }
 
 impl Stray {
+    pub(crate) const NONE: Self = Self {
+        from: Vec3::ZERO,
+        to: Vec3::ZERO,
+        inverse: Vec3::ZERO,
+        ids: [0; 2],
+        blocked_by: Layers::NONE,
+        steps: 0,
+        tag: 0,
+        looks_back: false,
+        is_blocked: false,
+    };
+
     /// The ray from a viewer to the entity at `end`.
     #[inline(always)]
-    pub(crate) fn new(viewer: &Viewer, end: Vec3, id: Id) -> Self {
+    pub(crate) fn new(viewer: &Viewer, (end, id): (Vec3, Id), tag: u32) -> Self {
         let &Viewer { eye, blocked_by, looks_back, .. } = viewer;
         let direction = Vec3A::from(end) - Vec3A::from(eye);
         let inverse = (1.0 / direction.abs().max(Vec3A::splat(TINY))).copysign(direction).into();
         let (ids, steps, is_blocked) = ([viewer.id, id], 0, false);
-        Self { from: eye, to: end, inverse, ids, blocked_by, steps, looks_back, is_blocked }
+        Self { from: eye, to: end, inverse, ids, blocked_by, steps, tag, looks_back, is_blocked }
+    }
+
+    /// The entity at its end.
+    #[inline(always)]
+    pub(crate) fn id(&self) -> Id {
+        self.ids[1]
+    }
+
+    /// Holds what became of it to a plain search.
+    pub(crate) fn audit<S: Simd>(&self, simd: S, world: &Obstacles) {
+        let &Self { from: eye, to, ids: [id, other], blocked_by, looks_back, .. } = self;
+        let viewer = Viewer { id, eye, blocked_by, looks_back };
+        Walker::audit(simd, world, &viewer, (to, other), self.is_blocked);
     }
 
     #[inline(always)]
@@ -158,7 +185,6 @@ pub(crate) struct Strays {
     in_mesh: Pending,
     /// A handful's steps.
     queue: Buffer<(Link, u32)>,
-    batch: [Stray; STRAYS],
 }
 
 impl Strays {
@@ -170,7 +196,6 @@ impl Strays {
             leaves: room(),
             in_mesh: Buffer::with_room(256),
             queue: Buffer::with_room(1024),
-            batch: [Stray::new(&Viewer::NOBODY, Vec3::ZERO, 0); _],
         }
     }
 
@@ -184,37 +209,42 @@ impl Strays {
     pub(crate) fn prefetch(&self, world: &Obstacles) {
         prefetch::<8>(world.root());
         prefetch_at::<3, _>(&world.parts, 0);
-        prefetch::<4>(&self.batch);
         prefetch_at::<4, _>(&self.queue.data, 0);
     }
 
-    /// Traces up to [`STRAYS`] among the obstacles under a root, and gives them back.
+    /// Traces some strays among the obstacles under a root.
     #[inline(always)]
     pub(crate) fn trace<S: Simd>(
         &mut self,
         simd: S,
         world: &Obstacles,
         root: Link,
-        strays: impl Iterator<Item = Stray>,
-    ) -> &[Stray] {
-        let mut count = 0;
-        for (room, stray) in self.batch.iter_mut().zip(strays) {
-            (*room, count) = (stray, count + 1);
+        strays: &mut [Stray],
+    ) {
+        match strays.len() {
+            ..=HANDFUL => apart!(simd, self.trace_handful(simd, world, root, strays)),
+            _ => apart!(
+                simd,
+                for batch in strays.chunks_mut(STRAYS) {
+                    self.trace_by_levels(simd, world, root, batch);
+                }
+            ),
         }
-        match count {
-            ..=HANDFUL => apart!(simd, self.trace_handful(simd, world, root, count)),
-            _ => apart!(simd, self.trace_by_levels(simd, world, root, count)),
-        }
-        &self.batch[..count]
     }
 
     #[inline(always)]
-    fn trace_handful<S: Simd>(&mut self, simd: S, world: &Obstacles, root: Link, count: usize) {
-        let (Self { queue, batch, in_mesh, .. }, mut next) = (self, 0);
+    fn trace_handful<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &Obstacles,
+        root: Link,
+        batch: &mut [Stray],
+    ) {
+        let (Self { queue, in_mesh, .. }, mut next) = (self, 0);
         queue.len = 0;
-        (0..count as u32).for_each(|place| queue.push((root, place)));
+        (0..batch.len() as u32).for_each(|place| queue.push((root, place)));
         while let Some(&(link, place)) = queue.get(next) {
-            let stray = &mut batch[place as usize % STRAYS];
+            let stray = &mut batch[place as usize];
             next += 1;
             if stray.is_blocked {
                 continue;
@@ -237,21 +267,27 @@ impl Strays {
     }
 
     #[inline(always)]
-    fn trace_by_levels<S: Simd>(&mut self, simd: S, world: &Obstacles, root: Link, count: usize) {
+    fn trace_by_levels<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &Obstacles,
+        root: Link,
+        batch: &mut [Stray],
+    ) {
         let [items, owners, places] = self.nodes.fields(STRAYS);
-        for place in 0..count {
+        for place in 0..batch.len() {
             (items[place], owners[place], places[place]) = (root.item, root.owner, place as u32);
         }
-        self.nodes.len = count;
+        self.nodes.len = batch.len();
         while self.nodes.len > 0 {
-            self.open(simd, world);
+            self.open(simd, world, batch);
             self.part(simd);
-            self.test_leaves(simd, world);
+            self.test_leaves(simd, world, batch);
         }
     }
 
     #[inline(always)]
-    fn open<S: Simd>(&mut self, simd: S, world: &Obstacles) {
+    fn open<S: Simd>(&mut self, simd: S, world: &Obstacles, batch: &mut [Stray]) {
         let (nodes, mut len) = (std::mem::take(&mut self.nodes.len), 0);
         let ([items, owners, places], mut met) = (self.nodes.fields(0), self.met.fields(0));
         let mut later = items[..nodes].iter().zip(&*owners).skip(4);
@@ -263,7 +299,7 @@ impl Strays {
                 self.met.len = len;
                 met = self.met.fields(BLOCK);
             }
-            let (link, stray) = (Link { item, owner }, &mut self.batch[place as usize % STRAYS]);
+            let (link, stray) = (Link { item, owner }, &mut batch[place as usize]);
             let (node, tilts, start) = (world.children(link), world.tilts(link), len);
             for at in vectors(simd, BLOCK) {
                 let keep = Keep::new(simd, stray.meets(simd, node, tilts, at));
@@ -298,14 +334,14 @@ impl Strays {
     }
 
     #[inline(always)]
-    fn test_leaves<S: Simd>(&mut self, simd: S, world: &Obstacles) {
+    fn test_leaves<S: Simd>(&mut self, simd: S, world: &Obstacles, batch: &mut [Stray]) {
         let (len, parts) = (std::mem::take(&mut self.leaves.len), &world.parts[..]);
         let [items, owners, places] = self.leaves.fields(0);
         for (&item, &owner) in items[..len].iter().zip(&*owners) {
             world.prefetch(Link { item, owner });
         }
         for ((&item, &owner), &place) in items[..len].iter().zip(&*owners).zip(&*places) {
-            let stray = &mut self.batch[place as usize % STRAYS];
+            let stray = &mut batch[place as usize];
             stray.test_leaf(simd, &parts[owner as usize], Link { item, owner }, &mut self.in_mesh);
         }
     }

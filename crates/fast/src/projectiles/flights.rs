@@ -6,9 +6,10 @@ use tickproof_math::store_point;
 use tickproof_spec::Id;
 use tickproof_spec::projectiles::Shot;
 
-use crate::column::{Column, Points};
+use crate::column::Column;
 use crate::lanes::*;
 use crate::obstacles::{Crossing, Filter, Segment};
+use crate::points::Points;
 use crate::prefetch::prefetch;
 
 /// The bullets in flight, with no gaps. Every step reads the columns; few read a `Course`.

@@ -36,7 +36,6 @@ use tickproof_spec::{Error, Id, Obstacle, check};
 pub use self::among::{Among, Scenery};
 use self::volley::Volley;
 use crate::Backend;
-use crate::column::Points;
 use crate::obstacles::Obstacles;
 
 /// The bullets that ended in one step. Their order is repeatable, but means nothing.
@@ -144,8 +143,8 @@ impl Projectiles {
 
     /// The bullets in flight and where they are. Their order is repeatable, but means nothing.
     pub fn bullets(&self) -> impl ExactSizeIterator<Item = (Id, Vec3)> {
-        let Points { x, y, z } = &self.volley.flights.position;
-        let positions = x.as_slice().iter().zip(y.as_slice()).zip(z.as_slice());
+        let [x, y, z] = self.volley.flights.position.columns();
+        let positions = x.iter().zip(y).zip(z);
         self.volley
             .flights
             .ids

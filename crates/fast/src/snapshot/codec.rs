@@ -6,7 +6,8 @@ use tickproof_spec::limits::{MAX_ID, MAX_MAGNITUDE, MIN_MAGNITUDE};
 use tickproof_spec::{Error, Id};
 
 use super::Snapshot;
-use crate::column::{Column, Flags, Points};
+use crate::column::{Column, Flags};
+use crate::points::Points;
 
 /// A number with a byte form.
 pub(crate) trait Word: Copy + Default {
@@ -134,7 +135,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn points(&mut self, points: &Points) {
-        [&points.x, &points.y, &points.z].into_iter().for_each(|axis| self.all(axis.as_slice()));
+        points.columns().into_iter().for_each(|axis| self.all(axis));
     }
 
     pub(crate) fn flags(&mut self, flags: &Flags, len: usize) {
@@ -263,8 +264,9 @@ impl<'a> Reader<'a> {
         self.fill(&mut point, is_coordinate, "a point is out of range").map(|()| point.into())
     }
 
-    pub(crate) fn points(&mut self, Points { x, y, z }: &mut Points) -> Result<(), Error> {
-        [x, y, z].into_iter().try_for_each(|axis| self.column(axis, is_coordinate))
+    pub(crate) fn points(&mut self, points: &mut Points) -> Result<(), Error> {
+        let mut axes = points.columns_mut().into_iter();
+        axes.try_for_each(|axis| self.fill(axis, is_coordinate, "a number is out of range"))
     }
 
     pub(crate) fn flags(&mut self, flags: &mut Flags, len: usize) -> Result<(), Error> {

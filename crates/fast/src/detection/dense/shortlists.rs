@@ -89,8 +89,7 @@ impl Everyone {
         let entries = targets.by_id.entries();
         self.len = entries.len();
         self.room.set_len(room_for(self.len));
-        let (positions, all_layers) =
-            (targets.position.reader_of(self.len), &targets.layers[..self.len]);
+        let (positions, all_layers) = (targets.position.reader(), &targets.layers[..self.len]);
         let [x, y, z, ids, layers] = split_evenly(self.room.as_mut_slice());
         layers[self.len..].fill(0.0);
         for (place, &(id, slot)) in entries.iter().enumerate().take(x.len()) {

@@ -133,7 +133,7 @@ impl Thin {
             room,
         );
         let Room { visited, watchers, sieve, handed, tallies } = room;
-        apart!(scan_targets: simd, sieve.bundle(simd, (pass.targets, watchers.reader()), blocked_by, &mut checker.rays));
+        apart!(scan_targets: simd, sieve.bundle(simd, pass.targets, watchers.reader(), blocked_by, &mut checker.rays));
         if cfg!(tickproof_audit) {
             audit(pass, (visited, handed), sieve);
         }
@@ -172,8 +172,8 @@ impl Thin {
                 & (Some(optics.blocked_by) == blocked_by)
                 & pass.checks(slot, optics)
         };
-        let is_uniform = observers.optics.is_uniform();
-        if !(is_uniform && pass.chosen.is_none() && is_plain(0)) {
+        let usual = observers.optics.common().map(|optics| Lens::of(optics, all_round));
+        if !(usual.is_some() && pass.chosen.is_none() && is_plain(0)) {
             for slot in visited.iter().map(|&slot| slot as usize) {
                 handed.observers.raise(slot, u64::from(!is_plain(slot)));
             }
@@ -183,13 +183,12 @@ impl Thin {
             sieve.plan(simd, pass.targets, &self.cells, watchers);
         });
         // Spelled out, so that the usual loop has nothing of the other in it.
-        let usual = Lens::of(observers.optics.get(0), all_round);
-        match is_uniform {
-            true => {
-                apart!(scan_targets: simd, sieve.look(simd, (pass.targets, watchers.reader()), Some(usual), handed))
+        match usual {
+            Some(usual) => {
+                apart!(scan_targets: simd, sieve.look(simd, pass.targets, watchers.reader(), Some(usual), handed))
             }
-            false => {
-                apart!(scan_targets: simd, sieve.look(simd, (pass.targets, watchers.reader()), None, handed))
+            None => {
+                apart!(scan_targets: simd, sieve.look(simd, pass.targets, watchers.reader(), None, handed))
             }
         }
         if handed.begin_chains() {

@@ -86,7 +86,8 @@ impl Sieve {
     fn drop_far_rows<S: Simd>(
         &mut self,
         simd: S,
-        (targets, watchers): (&Targets, Reader),
+        targets: &Targets,
+        watchers: Reader,
         usual: Option<Lens>,
     ) {
         let (rows, mut len) = (&mut self.rows.data[..self.rows.len], 0);
@@ -109,18 +110,18 @@ impl Sieve {
     pub(super) fn look<S: Simd>(
         &mut self,
         simd: S,
-        (targets, watchers): (&Targets, Reader),
+        targets: &Targets,
+        watchers: Reader,
         usual: Option<Lens>,
         handed: &mut Handed,
     ) {
         self.finds.reset(self.looks);
         if self.pairs < SPARSE * self.rows.len {
-            self.drop_far_rows(simd, (targets, watchers), usual);
+            self.drop_far_rows(simd, targets, watchers, usual);
         }
         let (rows, finds) = (&self.rows.data[..=self.rows.len], &mut self.finds.data[..]);
         let ids = targets.roster.ids();
-        let (positions, layers) =
-            (targets.position.reader_of(ids.len()), &targets.layers[..ids.len()]);
+        let (positions, layers) = (targets.position.reader(), &targets.layers[..ids.len()]);
         let (mut number, mut first, mut len, mut any_doubts) = (0, rows[0].watchers[0], 0, 0);
         for _ in 0..self.looks {
             let Row { slot, watchers: [_, end] } = rows[number];
@@ -174,7 +175,8 @@ impl Sieve {
     pub(super) fn bundle<S: Simd>(
         &mut self,
         simd: S,
-        (targets, watchers): (&Targets, Reader),
+        targets: &Targets,
+        watchers: Reader,
         blocked_by: Layers,
         rays: &mut Rays,
     ) {

@@ -50,22 +50,21 @@ impl Watchers {
         let (poses, rest) = self.numbers.data.split_at_mut(SLOT * stride);
         let (slots, lenses) = rest.split_at_mut(stride);
         let (slots, mut columns) = (&slots[..len], poses.chunks_exact_mut(stride));
-        let axes = [&observers.position, &observers.forward].map(|it| [&it.x, &it.y, &it.z]);
+        let axes = [observers.position.columns(), observers.forward.columns()];
         for (from, to) in axes.as_flattened().iter().zip(&mut columns) {
-            gather(from.as_slice(), slots, to, f32::to_bits);
+            gather(from, slots, to, f32::to_bits);
         }
         gather(observers.roster.ids(), slots, &mut poses[ID * stride..], |id| id);
-        if !observers.optics.is_uniform() {
-            let optics = observers.optics.reader();
+        let usual = observers.optics.common().map(|optics| Lens::of(optics, all_round));
+        if usual.is_none() {
             for (entry, &slot) in slots.iter().enumerate() {
-                let fields = Lens::of(optics(slot as usize), all_round).fields();
+                let fields = Lens::of(observers.optics.get(slot as usize), all_round).fields();
                 (0..Lens::FIELDS).for_each(|field| lenses[field * stride + entry] = fields[field]);
             }
         }
 
-        let usual = Lens::of(observers.optics.get(0), all_round);
         for at in vectors(simd, len) {
-            let eyes = self.reader().eyes(simd, at, observers.optics.is_uniform().then_some(usual));
+            let eyes = self.reader().eyes(simd, at, usual);
             let ahead = eyes.ahead.with_z_bits(eyes.height_bits).normalized(simd);
             for (column, axis) in
                 self.columns_mut::<3>(AHEAD).into_iter().zip([ahead.x, ahead.y, ahead.z])

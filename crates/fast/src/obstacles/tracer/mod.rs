@@ -169,6 +169,7 @@ pub(crate) struct Tracer {
     descent: Descent,
     /// The rays that are to go on as strays, each as its outcome × 64 + its lane.
     waiting: Buffer<u32>,
+    batch: [Stray; STRAYS],
     strays: Strays,
 }
 
@@ -184,6 +185,7 @@ impl Default for Tracer {
             cut: Cut::default(),
             descent: Descent::new(),
             waiting: Buffer::with_room(1024),
+            batch: [Stray::NONE; _],
             strays: Strays::new(),
         }
     }
@@ -272,17 +274,18 @@ impl Tracer {
     #[inline(never)]
     fn trace_strays<S: Simd>(&mut self, simd: S, job: Job, root: Link) {
         let outcomes = &mut self.outcomes.data[..];
-        apart!(stray_rays: simd, for batch in self.waiting.chunks(STRAYS) {
-            let strays = batch.iter().map(|&ray| {
+        apart!(stray_rays: simd, for rays in self.waiting.chunks(STRAYS) {
+            let batch = &mut self.batch[..rays.len()];
+            for (stray, &ray) in batch.iter_mut().zip(rays) {
                 let outcome = &outcomes[ray as usize / FAN];
                 let index = outcome.first as usize + ray as usize % FAN;
                 let viewer = &job.bundles[outcome.bundle as usize].viewer;
-                Stray::new(viewer, job.rays.end(index), job.rays.ids[index])
-            });
-            let traced = self.strays.trace(simd, job.world.obstacles, root, strays);
-            for (&ray, stray) in batch.iter().zip(traced) {
-                let outcome = &mut outcomes[ray as usize / FAN];
-                outcome.clear &= !(u64::from(stray.is_blocked) << (ray as usize % FAN));
+                *stray = Stray::new(viewer, (job.rays.end(index), job.rays.ids[index]), ray);
+            }
+            self.strays.trace(simd, job.world.obstacles, root, batch);
+            for stray in batch {
+                let outcome = &mut outcomes[stray.tag as usize / FAN];
+                outcome.clear &= !(u64::from(stray.is_blocked) << (stray.tag as usize % FAN));
                 outcome.tests += stray.steps;
             }
         });
