@@ -194,14 +194,14 @@ impl<S: Simd> Eyes<S> {
     }
 
     /// A quicker [`sift`](Self::sift) for one observer in every lane, which leaves more in doubt. It
-    /// gives the points looked at, their *depths*, and the likely lanes. Those that are deeper than
-    /// [`Optics::shallow`] are surely within the range and the cone. An observer `IS_PLAIN` if it is
-    /// not planar and has no close radius.
+    /// gives the points looked at, and the bits of their *depths*, whose sign is set unless the lane is
+    /// likely. Those that are deeper than [`Optics::shallow`] are surely within the range and the
+    /// cone. An observer `IS_PLAIN` if it is not planar and has no close radius.
     #[inline(always)]
     pub(super) fn glance<const IS_PLAIN: bool>(
         &self,
         candidates: Candidates<S>,
-    ) -> (Triple<S>, S::f32s, S::mask32s) {
+    ) -> (Triple<S>, S::u32s) {
         let ends = if IS_PLAIN { candidates.positions } else { self.look_at(candidates.positions) };
         let to_point = ends - self.position;
         let squared = to_point.dot(to_point);
@@ -210,7 +210,7 @@ impl<S: Simd> Eyes<S> {
             near_cone = near_cone.max(self.maybe_close - squared);
         }
         let depth = near_cone.min(self.reach_squared - squared);
-        (ends, depth, self.wants(candidates) & depth.simd_ge(0.0))
+        (ends, depth.to_bits() | !ones::<S>(self.wants(candidates)))
     }
 
     /// The lanes in which a point is in reach, height aside. They include all that are

@@ -106,9 +106,9 @@ fn look<S: Simd, const IS_PLAIN: bool>(
     let (lanes, mut least) = (eye.in_every_lane(simd), S::u32s::splat(simd, u32::MAX));
     for at in vectors(simd, list.len) {
         let targets = list.candidates(simd, at);
-        let (ends, depth, likely) = lanes.glance::<IS_PLAIN>(targets);
-        least = likely.select(least.min(depth.to_bits()), least);
-        writer.append(ends, targets.ids, Keep::new(simd, likely));
+        let (ends, depth) = lanes.glance::<IS_PLAIN>(targets);
+        least = least.min(depth);
+        writer.append(ends, targets.ids, Keep::new(simd, depth.bitcast::<S::i32s>().simd_ge(0)));
     }
     least.simd_le(eye.optics.shallow().to_bits()).any_true()
 }
