@@ -361,13 +361,13 @@ impl Obstacles {
 
     /// Cuts the trees under a root down to some bounds, while no more than so many nodes wait.
     #[inline(always)]
-    fn cut<S: Simd, const N: usize>(
+    fn cut<S: Simd>(
         &self,
         simd: S,
-        cutter: &mut Cutter<N>,
+        cutter: &mut Cutter,
         root: Link,
         limits: (Bounds, usize),
-        cut: &mut Cut<N>,
+        cut: &mut Cut,
     ) {
         cutter.cut(simd, self.children(root), |link| self.children(link), limits, cut);
     }

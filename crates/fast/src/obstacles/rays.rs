@@ -92,7 +92,8 @@ impl Rays {
     #[inline(always)]
     pub(crate) fn fan(&self, first: usize) -> Window<'_> {
         let ([x, y, z], size) = (&self.ends, self.ids.len());
-        let ends = [&x[..size], &y[..size], &z[..size]].map(|axis| &axis[first..][..FAN]);
+        let ends =
+            [&x[..size][first..][..FAN], &y[..size][first..][..FAN], &z[..size][first..][..FAN]];
         Window { ends, ids: &self.ids[first..][..FAN] }
     }
 

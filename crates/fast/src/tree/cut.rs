@@ -6,21 +6,21 @@ use super::{Bounds, Boxes, Link, Node};
 use crate::lanes::*;
 use crate::prefetch::prefetch;
 
-/// The most boxes in a cut, unless it has more room than usual.
+/// The most boxes in a cut.
 pub(crate) const MOST_BOXES: usize = 256;
 pub(crate) const ROOM: usize = MOST_BOXES + BLOCK;
 
 /// Boxes that between them cover all of a tree within some bounds: its leaves there, or inner
 /// nodes in their place when the leaves are too many. A vector's worth of its room stays spare.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cut<const N: usize = ROOM> {
-    pub(crate) boxes: Boxes<N>,
+pub(crate) struct Cut {
+    pub(crate) boxes: Boxes<ROOM>,
     pub(crate) len: usize,
     /// Whether some of the boxes may be inner nodes.
     pub(crate) has_nodes: bool,
 }
 
-impl<const N: usize> Cut<N> {
+impl Cut {
     /// Readers load whole vectors, so the lanes after the last box must be empty.
     #[inline(always)]
     pub(crate) fn seal<S: Simd>(&mut self, simd: S) {
@@ -59,11 +59,11 @@ impl<const N: usize> Cut<N> {
 
 /// Room to make cuts in.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cutter<const N: usize = ROOM> {
-    unopened: Cut<N>,
+pub(crate) struct Cutter {
+    unopened: Cut,
 }
 
-impl<const N: usize> Cutter<N> {
+impl Cutter {
     /// Cuts the tree under `root`, breadth first so that what stays unopened is of one size.
     /// It stops once more than `most_nodes` are waiting to be opened.
     #[inline(always)]
@@ -73,7 +73,7 @@ impl<const N: usize> Cutter<N> {
         root: &'a Node,
         children: impl Fn(Link) -> &'a Node,
         (bounds, most_nodes): (Bounds, usize),
-        cut: &mut Cut<N>,
+        cut: &mut Cut,
     ) {
         let (middle, half) = bounds.centred();
         let (middle, half) = (Triple::splat(simd, middle), Triple::splat(simd, half));
@@ -94,7 +94,8 @@ impl<const N: usize> Cutter<N> {
                 }
             }
             let fullest = queue.len.max(cut.len + queue.len - opened);
-            if opened == queue.len || fullest + 2 * BLOCK > N || queue.len - opened > most_nodes {
+            if opened == queue.len || fullest + 2 * BLOCK > ROOM || queue.len - opened > most_nodes
+            {
                 break;
             }
             node = children(queue.boxes.link(opened));

@@ -27,7 +27,11 @@ impl<'a> Shortlist<'a> {
     #[inline(always)]
     fn new(room: &'a [f32], len: usize) -> Self {
         let (stride, used) = (room.len() / FIELDS, len.next_multiple_of(BLOCK));
-        Self { fields: std::array::from_fn(|field| &room[field * stride..][..used]), len }
+        let mut fields = [&[][..]; FIELDS];
+        for (number, field) in fields.iter_mut().enumerate() {
+            *field = &room[number * stride..][..used];
+        }
+        Self { fields, len }
     }
 
     #[inline(always)]

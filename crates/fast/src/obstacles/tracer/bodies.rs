@@ -14,13 +14,13 @@
 use fearless_simd::u32x4;
 use glam::{Vec2, Vec3Swizzles};
 
-use super::circles::{BOXES, Circles, RUNS, Radii};
+use super::circles::{Circles, RUNS, Radii};
 use super::grazes::Grazes;
 use super::{Job, Measured, Outcome};
 use crate::lanes::*;
 use crate::obstacles::fan::FAN;
 use crate::obstacles::part::{ANYONES, ROUND, round_item};
-use crate::tree::{Bounds, Cut};
+use crate::tree::Bounds;
 
 /// The most rays in a sheaf, which is the bits of a lane.
 const SHEAF: usize = 32;
@@ -148,7 +148,7 @@ impl Bodies {
         simd: S,
         job: Job,
         mut batch: &[Measured],
-        (cut, circles): (&Cut<BOXES>, &Circles),
+        circles: &Circles,
         outcomes: &mut [Outcome],
     ) {
         while !batch.is_empty() {
@@ -164,7 +164,7 @@ impl Bodies {
             });
             apart!(simd, self.pack(simd, circles));
             apart!(simd, self.meet(simd));
-            self.settle(simd, job, cut, outcomes);
+            self.settle(simd, job, circles, outcomes);
         }
     }
 
@@ -265,8 +265,9 @@ impl Bodies {
                     blocking |= ones::<S>(taken.simd_gt(to_block)) & bit;
                 }
                 let counts = first_lanes(simd, end - at) & items.simd_ne(sheaf.own_item);
-                put(counts.select(meeting, none), met, at);
-                blocked |= (counts & is_outside).select(blocking, none);
+                let blocking = ones::<S>(counts & is_outside) & blocking;
+                put(ones::<S>(counts) & meeting & !blocking, met, at);
+                blocked |= blocking;
             }
             (sheaf.blocked, first, first_line) = (union(simd, blocked), end, own_lines.end);
         }
@@ -274,7 +275,7 @@ impl Bodies {
 
     /// Takes the blocked rays out of their outcomes, and notes the others that met a circle.
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, simd: S, job: Job, cut: &Cut<BOXES>, outcomes: &mut [Outcome]) {
+    fn settle<S: Simd>(&mut self, simd: S, job: Job, circles: &Circles, outcomes: &mut [Outcome]) {
         let Self {
             sheaves, near: Near { places, met, fields: [kept, ..], len, .. }, grazes, ..
         } = self;
@@ -300,7 +301,7 @@ impl Bodies {
             left += usize::from(met[circle] != 0);
         }
         for circle in kept[..left].iter().map(|&circle| circle as usize % MOST_CIRCLES) {
-            let slot = cut.boxes.owner[places[circle] as usize % (RUNS * BLOCK)];
+            let slot = circles.slot(places[circle]);
             for lane in Bits(met[circle].into()) {
                 grazes.add(simd, job, [sheaf(circle).first_ray + lane as u32, slot], outcomes);
             }

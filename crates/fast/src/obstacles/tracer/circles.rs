@@ -11,23 +11,24 @@ use crate::lanes::*;
 use crate::obstacles::Obstacles;
 use crate::obstacles::part::{ANYONES, ROUND};
 use crate::obstacles::round::FAR_ERROR;
-use crate::tree::{Bounds, Cut};
+use crate::tree::{Bounds, Link};
 
-/// The most runs of sixteen boxes in a cut.
+/// The most runs. A *run* is the sixteen lanes of one node.
 pub(super) const RUNS: usize = 64;
 
-/// The room in that cut. The spare run also keeps its fields from falling on the same cache sets.
-pub(super) const BOXES: usize = (RUNS + 1) * BLOCK;
+/// The spare run keeps the fields from falling on the same cache sets.
+const ROOM: usize = (RUNS + 1) * BLOCK;
 
 #[derive(Debug)]
 #[repr(align(64))]
 pub(super) struct Circles {
-    /// The least and the greatest corners of each one's box, which is empty if it is not round.
-    corners: [[[f32; BOXES]; 3]; 2],
+    /// The least and the greatest corners of each one's box, which is empty in an unused lane.
+    corners: [[[f32; ROOM]; 3]; 2],
     /// The x and y of each one's centre, its [`Radii`] and its item.
-    records: [[u32; 4]; BOXES],
-    /// The layers of each that is a post.
-    layers: [u32; BOXES],
+    records: [[u32; 4]; ROOM],
+    /// Each one's obstacle, and its layers if it is a post.
+    slots: [u32; ROOM],
+    layers: [u32; ROOM],
     /// The corners of each run.
     runs: [[[f32; RUNS]; 3]; 2],
     len: usize,
@@ -37,31 +38,37 @@ impl Circles {
     pub(super) const NONE: Self = Self {
         corners: [[[0.0; _]; 3]; 2],
         records: [[0; 4]; _],
+        slots: [0; _],
         layers: [0; _],
         runs: [[[0.0; _]; 3]; 2],
         len: 0,
     };
 
-    /// Draws those of a cut, for rays within some bounds that are all `blocked_by` some layers.
+    /// Draws some lanes of some nodes, for rays within some bounds that are all `blocked_by` some layers.
     #[inline(always)]
     pub(super) fn draw<S: Simd>(
         &mut self,
         simd: S,
-        (world, cut): (&Obstacles, &Cut<BOXES>),
+        (world, runs): (&Obstacles, &[(Link, u16)]),
         rays: Bounds,
         blocked_by: Layers,
     ) {
-        self.len = cut.len.min(RUNS * BLOCK);
-        for (layers, &slot) in self.layers.iter_mut().zip(&cut.boxes.owner[..self.len]) {
+        self.len = runs.len().min(RUNS);
+        for (slots, &(link, _)) in self.slots.as_chunks_mut().0.iter_mut().zip(runs) {
+            *slots = world.children(link).owner;
+        }
+        for (layers, &slot) in self.layers.iter_mut().zip(&self.slots[..self.len * BLOCK]) {
             *layers = world.posts.get(slot as usize).map_or(0, |layers| layers.bits());
         }
         let far = Triple::splat(simd, Vec3::INFINITY);
-        for run in 0..self.len.div_ceil(BLOCK) {
-            let (mut least, mut greatest) = (far, -far);
-            for at in vectors(simd, BLOCK).map(|at| run * BLOCK + at) {
-                let (middle, half) = cut.boxes.vector(simd, at);
-                let items = words(simd, &cut.boxes.item, at);
-                let counts = is_round::<S>(items) & first_lanes(simd, self.len.wrapping_sub(at));
+        for (run, &(link, lanes)) in runs[..self.len].iter().enumerate() {
+            let (node, mut least, mut greatest) = (world.children(link), far, -far);
+            for lane in vectors(simd, BLOCK) {
+                let ((middle, half), at) = (node.vector(simd, lane), run * BLOCK + lane);
+                let counts = S::mask32s::from_bitmask(
+                    simd,
+                    u64::from(lanes) >> lane & low_bits(width::<S>()),
+                );
                 let (low, high) =
                     ((middle - half).only_in(counts, far), (middle + half).only_in(counts, -far));
                 low.put(&mut self.corners[0], at);
@@ -85,7 +92,12 @@ impl Circles {
                 let inner = radius.mul_sub(radius, past_the_axis * past_the_axis);
                 let is_solid = (layers & blocked_by.bits()).simd_ne(0);
                 let radii = Radii::<S>::new(outer, is_solid.select(inner, splat(simd, -1.0)));
-                let fields = [middle.x.to_bits(), middle.y.to_bits(), radii.0, items];
+                let fields = [
+                    middle.x.to_bits(),
+                    middle.y.to_bits(),
+                    radii.0,
+                    words(simd, &node.item, lane),
+                ];
                 let records = self.records[at..][..width::<S>()].as_chunks_mut().0;
                 for (four, records) in records.iter_mut().enumerate() {
                     let part = |field: usize| fields[field].as_slice().as_chunks().0[four];
@@ -99,6 +111,12 @@ impl Circles {
         }
     }
 
+    /// A circle's obstacle. Only the low bits of its number count.
+    #[inline(always)]
+    pub(super) fn slot(&self, number: u32) -> u32 {
+        self.slots[number as usize % (RUNS * BLOCK)]
+    }
+
     /// Writes where the runs that may be within some bounds start, each with `tag` added, and
     /// counts them.
     #[inline(always)]
@@ -109,7 +127,7 @@ impl Circles {
         tag: u32,
         starts: &mut [u32],
     ) -> usize {
-        let (runs, mut len) = (self.len.div_ceil(BLOCK).min(RUNS), 0);
+        let (runs, mut len) = (self.len.min(RUNS), 0);
         for at in vectors(simd, runs) {
             let within = overlaps(simd, &self.runs, at, bounds).to_bitmask();
             let keep = Keep::of_bits(simd, within & low_bits(runs - at));

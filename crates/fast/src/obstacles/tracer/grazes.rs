@@ -34,6 +34,7 @@ impl Grazes {
         pair: [u32; 2],
         outcomes: &mut [Outcome],
     ) {
+        prefetch_at::<1, _>(&job.world.obstacles.parts, pair[1] as usize);
         self.0.push(pair);
         if self.0.len == MOST {
             self.test(simd, job, outcomes);
@@ -49,12 +50,7 @@ impl Grazes {
     #[inline(always)]
     fn test_all<S: Simd>(&mut self, simd: S, job: Job, outcomes: &mut [Outcome]) {
         let parts = &job.world.obstacles.parts[..];
-        let mut later = self.0.iter().skip(BLOCK);
         for pairs in self.0.chunks(BLOCK) {
-            later
-                .by_ref()
-                .take(BLOCK)
-                .for_each(|&[_, slot]| prefetch_at::<1, _>(parts, slot as usize));
             // The ends of the axis less the eye, with the radius after the first, and then the ray.
             let (mut fours, mut asked) = ([[[0.0; 4]; BLOCK]; 3], 0);
             for (number, &[ray, slot]) in pairs.iter().enumerate() {

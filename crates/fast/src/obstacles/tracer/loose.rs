@@ -10,18 +10,24 @@
 use tickproof_spec::Layers;
 
 use super::bodies::Bodies;
-use super::circles::{BOXES, Circles, is_round};
+use super::circles::{Circles, RUNS, is_round};
 use super::descent::FEWEST_RAYS;
 use super::{Job, Measured, SCATTERED, Tracer};
 use crate::lanes::*;
 use crate::obstacles::Obstacles;
-use crate::tree::{Bounds, Cut, Cutter, MOST_BOXES};
+use crate::prefetch::prefetch;
+use crate::tree::{Bounds, Cut, Link, MOST_BOXES};
+
+/// The most nodes that a batch may open.
+const MOST_NODES: usize = 2 * RUNS;
 
 /// Room to trace among loose obstacles in.
 #[derive(Debug)]
 pub(super) struct Loose {
-    cutter: Cutter<BOXES>,
-    cut: Cut<BOXES>,
+    nodes: [Link; MOST_NODES + BLOCK],
+    /// The nodes that have spheres or capsules near the batch, and a bit for each of those.
+    runs: [(Link, u16); RUNS + 1],
+    runs_len: usize,
     circles: Circles,
     bodies: Bodies,
 }
@@ -29,8 +35,9 @@ pub(super) struct Loose {
 impl Loose {
     pub(super) fn new() -> Box<Self> {
         Box::new(Self {
-            cutter: Cutter::default(),
-            cut: Cut::default(),
+            nodes: [Obstacles::LOOSE_ROOT; _],
+            runs: [Default::default(); _],
+            runs_len: 0,
             circles: Circles::NONE,
             bodies: Bodies::new(),
         })
@@ -40,36 +47,44 @@ impl Loose {
         size_of::<Self>() + self.bodies.grazes.bytes()
     }
 
-    /// Cuts the tree, and copies the boxes that are not round to `others`. It fails if there are
-    /// too many of either.
+    /// Finds the runs within some bounds, and makes a cut of the `others` there. It fails if there
+    /// are too many of either.
     #[inline(always)]
-    fn make_cut<S: Simd>(
+    fn search<S: Simd>(
         &mut self,
         simd: S,
         world: &Obstacles,
         bounds: Bounds,
         others: &mut Cut,
     ) -> bool {
-        world.cut(
-            simd,
-            &mut self.cutter,
-            Obstacles::LOOSE_ROOT,
-            (bounds, BOXES / 4),
-            &mut self.cut,
-        );
-        others.len = 0;
-        for at in vectors(simd, self.cut.len) {
-            let is_other = !is_round::<S>(words(simd, &self.cut.boxes.item, at))
-                & first_lanes(simd, self.cut.len - at);
-            if is_other.any_true() {
-                if others.len + BLOCK > MOST_BOXES {
-                    return false;
-                }
-                others.append(simd, &self.cut.boxes, at, is_other);
+        let (mut opened, mut len) = (0, 1);
+        (self.runs_len, others.len) = (0, 0);
+        while opened < len {
+            if len > MOST_NODES || self.runs_len == RUNS || others.len + BLOCK > MOST_BOXES {
+                return false;
             }
+            let link = self.nodes[opened];
+            let (node, mut inner, mut round) = (world.children(link), 0, 0);
+            for at in vectors(simd, BLOCK) {
+                let ((middle, half), items) = (node.vector(simd, at), words(simd, &node.item, at));
+                let near = bounds.overlaps_boxes(simd, middle, half);
+                let (is_inner, is_round) = (items.simd_ge(Link::INNER), is_round::<S>(items));
+                inner |= (near & is_inner).to_bitmask() << at;
+                round |= (near & is_round).to_bitmask() << at;
+                let is_other = near & !(is_inner | is_round);
+                if is_other.any_true() {
+                    others.append(simd, node, at, is_other);
+                }
+            }
+            for child in Bits(inner).map(|lane| node.link(lane % BLOCK)) {
+                (self.nodes[len], len) = (child, len + 1);
+                prefetch::<8>(world.children(child));
+            }
+            self.runs[self.runs_len] = (link, round as u16);
+            (opened, self.runs_len) = (opened + 1, self.runs_len + usize::from(round != 0));
         }
         others.seal(simd);
-        !self.cut.has_nodes
+        true
     }
 }
 
@@ -100,7 +115,7 @@ impl Tracer {
             return self.add_strays(*home);
         }
         let is_cut = (batch.len() == 1 || covered >= SCATTERED / 2.0 * all.area())
-            && apart!(cut_trees: simd, loose.make_cut(simd, job.world.obstacles, all, &mut self.cut));
+            && apart!(cut_trees: simd, loose.search(simd, job.world.obstacles, all, &mut self.cut));
         match batch {
             _ if is_cut => apart!(simd, self.trace_in_loose_cut(simd, job, loose, batch, all)),
             [(home, _)] => {
@@ -124,8 +139,9 @@ impl Tracer {
         if self.cut.len > 0 {
             self.trace_in_cut(simd, job, batch);
         }
-        if loose.cut.len > self.cut.len {
-            let (Loose { cut, circles, bodies, .. }, outcomes) = (loose, &mut self.outcomes.data);
+        if loose.runs_len > 0 {
+            let (Loose { runs, runs_len, circles, bodies, .. }, outcomes) =
+                (loose, &mut self.outcomes.data);
             let viewer = |home: u32| &job.bundles[outcomes[home as usize].bundle as usize].viewer;
             let blocked_by =
                 batch.iter().fold(u32::MAX, |all, &(home, _)| all & viewer(home).blocked_by.bits());
@@ -133,12 +149,12 @@ impl Tracer {
                 simd,
                 circles.draw(
                     simd,
-                    (job.world.obstacles, cut),
+                    (job.world.obstacles, &runs[..*runs_len]),
                     bounds,
                     Layers::from_bits(blocked_by)
                 )
             );
-            bodies.trace(simd, job, batch, (cut, circles), outcomes);
+            bodies.trace(simd, job, batch, circles, outcomes);
         }
     }
 }
