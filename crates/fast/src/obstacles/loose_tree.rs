@@ -3,6 +3,7 @@
 //! It is rebuilt often, so by median splits, which take a tenth of the time of the static tree's.
 
 use glam::Vec3;
+use tickproof_spec::Layers;
 
 use crate::column::{bytes, set_or_push};
 use crate::lanes::BLOCK;
@@ -14,17 +15,29 @@ const WORN_OUT: f32 = 1.3;
 /// Marks a lane that holds a node, or nothing, rather than a member.
 const NO_MEMBER: u32 = u32::MAX;
 
-const NOTHING: (Bounds, Link) = (Bounds::EMPTY, Link { item: 0, owner: 0 });
+const NOTHING: Member =
+    Member { bounds: Bounds::EMPTY, link: Link { item: 0, owner: 0 }, post: Layers::NONE };
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Member {
+    pub(super) bounds: Bounds,
+    pub(super) link: Link,
+    /// Its layers if it is a *post*: a sphere or an upright capsule that lets only the rays of the
+    /// entity in its link through.
+    pub(super) post: Layers,
+}
 
 #[derive(Debug)]
 pub(super) struct LooseTree {
     owner: u32,
     /// A member keeps its place until [`retain`](Self::retain). A vacant one is [`NOTHING`].
-    members: Vec<(Bounds, Link)>,
+    members: Vec<Member>,
     vacant: Vec<u32>,
     nodes: Vec<Node>,
     /// For each node, the member in each lane.
     lanes: Vec<[u32; BLOCK]>,
+    /// For each node, the [`post`](Member::post) of the member in each lane.
+    posts: Vec<[u32; BLOCK]>,
     /// For each member, its node × 16 + its lane.
     seats: Vec<u32>,
     node_bounds: Vec<Bounds>,
@@ -32,7 +45,7 @@ pub(super) struct LooseTree {
     centres: Vec<(Vec3, u32)>,
     area_when_built: f32,
     need: Need,
-    top: (Bounds, Link),
+    top: Member,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,6 +63,7 @@ impl LooseTree {
             vacant: Vec::new(),
             nodes: Vec::new(),
             lanes: Vec::new(),
+            posts: Vec::new(),
             seats: Vec::new(),
             node_bounds: Vec::new(),
             centres: Vec::new(),
@@ -65,7 +79,7 @@ impl LooseTree {
 
     /// Keeps the members that `keep` accepts, and closes the gaps. It is given each place, vacant
     /// ones too, then where that member would go, and the member.
-    pub(super) fn retain(&mut self, mut keep: impl FnMut(u32, u32, (Bounds, Link)) -> bool) {
+    pub(super) fn retain(&mut self, mut keep: impl FnMut(u32, u32, Member) -> bool) {
         let (mut old, mut new) = (0, 0);
         self.members.retain(|&member| {
             let kept = keep(old, new, member);
@@ -82,22 +96,29 @@ impl LooseTree {
         &self.nodes[index]
     }
 
+    /// The [`post`](Member::post) in each lane of a node, or of the copy of the first that is its root.
+    #[inline(always)]
+    pub(super) fn posts(&self, node: Link) -> &[u32; BLOCK] {
+        let index = if node.owner == self.owner { node.index() } else { 0 };
+        self.posts.get(index).unwrap_or(&[0; _])
+    }
+
     /// What a search must start from to reach every member: the top, or the members themselves
     /// while the tree is out of date.
-    pub(super) fn starts(&self) -> &[(Bounds, Link)] {
+    pub(super) fn starts(&self) -> &[Member] {
         if self.need == Need::Nothing { std::slice::from_ref(&self.top) } else { &self.members }
     }
 
-    pub(super) fn add(&mut self, bounds: Bounds, link: Link) -> u32 {
+    pub(super) fn add(&mut self, member: Member) -> u32 {
         let place = self.vacant.pop().unwrap_or(self.members.len() as u32);
         set_or_push(&mut self.members, place as usize, NOTHING);
-        self.replace(place, bounds, link);
+        self.replace(place, member);
         place
     }
 
     #[inline(always)]
-    pub(super) fn replace(&mut self, place: u32, bounds: Bounds, link: Link) {
-        self.members[place as usize] = (bounds, link);
+    pub(super) fn replace(&mut self, place: u32, member: Member) {
+        self.members[place as usize] = member;
         let need = if self.seat(place).is_some() { Need::Refit } else { Need::Rebuild };
         self.need = self.need.max(need);
     }
@@ -108,7 +129,7 @@ impl LooseTree {
         self.vacant.push(place);
         match self.seat(place) {
             Some(seat) if self.len() > 0 => {
-                self.nodes[seat / BLOCK].set(seat % BLOCK, NOTHING.0, NOTHING.1);
+                self.nodes[seat / BLOCK].set(seat % BLOCK, NOTHING.bounds, NOTHING.link);
             }
             _ => self.need = Need::Rebuild,
         }
@@ -120,7 +141,7 @@ impl LooseTree {
             Need::Refit if self.refit() <= WORN_OUT * self.area_when_built => {}
             _ => self.rebuild(),
         }
-        self.top
+        (self.top.bounds, self.top.link)
     }
 
     pub(super) fn give_back_room(&mut self) {
@@ -128,7 +149,8 @@ impl LooseTree {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let tree = bytes(&self.nodes) + bytes(&self.lanes) + bytes(&self.node_bounds);
+        let tree =
+            bytes(&self.nodes) + bytes(&self.lanes) + bytes(&self.posts) + bytes(&self.node_bounds);
         tree + bytes(&self.members) + bytes(&self.seats) + bytes(&self.centres)
     }
 
@@ -141,20 +163,22 @@ impl LooseTree {
             self.members.clear();
             self.vacant.clear();
         }
-        let members = self.members.iter().zip(0..).filter(|((bounds, _), _)| !bounds.is_empty());
+        let members = self.members.iter().zip(0..).filter(|(it, _)| !it.bounds.is_empty());
         let mut centres = std::mem::take(&mut self.centres);
         centres.clear();
-        centres
-            .extend(members.map(|((bounds, _), place)| ((bounds.min + bounds.max).into(), place)));
+        centres.extend(
+            members.map(|(Member { bounds, .. }, place)| ((bounds.min + bounds.max).into(), place)),
+        );
         self.seats.clear();
         self.seats.resize(self.members.len(), NO_MEMBER);
         self.nodes.clear();
         self.lanes.clear();
+        self.posts.clear();
         if centres.len() <= 1 {
             self.top = centres.first().map_or(NOTHING, |&(_, only)| self.members[only as usize]);
         } else {
             order(&mut centres);
-            self.top.1 = self.add_node(&centres);
+            self.top = Member { link: self.add_node(&centres), ..NOTHING };
             self.area_when_built = self.refit();
         }
         self.centres = centres;
@@ -180,20 +204,23 @@ impl LooseTree {
     /// Recomputes every box from the members up, and gives the nodes' total area.
     fn refit(&mut self) -> f32 {
         self.node_bounds.resize(self.nodes.len(), Bounds::EMPTY);
+        self.posts.resize(self.nodes.len(), [0; _]);
         for (index, node) in self.nodes.iter_mut().enumerate().rev() {
-            let mut all = Bounds::EMPTY;
+            let (mut all, posts) = (Bounds::EMPTY, &mut self.posts[index]);
             for (lane, &member) in self.lanes[index].iter().enumerate() {
-                let (bounds, link) = match (member, node.link(lane)) {
-                    (NO_MEMBER, link) if link.is_node() => (self.node_bounds[link.index()], link),
+                let Member { bounds, link, post } = match (member, node.link(lane)) {
+                    (NO_MEMBER, link) if link.is_node() => {
+                        Member { bounds: self.node_bounds[link.index()], link, ..NOTHING }
+                    }
                     (NO_MEMBER, _) => break,
                     _ => self.members[member as usize],
                 };
                 node.set(lane, bounds, link);
-                all = all.union(bounds);
+                (all, posts[lane]) = (all.union(bounds), post.bits());
             }
             self.node_bounds[index] = all;
         }
-        self.top.0 = self.node_bounds[0];
+        self.top.bounds = self.node_bounds[0];
         // Square roots keep one far outlier from hiding what happens to the rest.
         self.node_bounds.iter().map(|bounds| bounds.area().sqrt().sqrt()).sum::<f32>().powi(4)
     }

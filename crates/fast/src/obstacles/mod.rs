@@ -35,11 +35,11 @@ use rustc_hash::FxHashMap;
 pub(crate) use strays::{STRAYS, Stray, Strays};
 use tickproof_math::capsule::Capsule;
 use tickproof_spec::limits::{MAX_MAGNITUDE, MIN_MAGNITUDE};
-use tickproof_spec::{Error, Id, Layers, Obstacle, Shape, check};
+use tickproof_spec::{Error, Id, Obstacle, Shape, check};
 pub(crate) use tracer::{Bundle, Outcome, Surroundings, Tracer};
 
 use self::changes::Changes;
-use self::loose_tree::LooseTree;
+use self::loose_tree::{LooseTree, Member};
 use self::mesh::Leaf;
 use self::part::{CUBOID, Form, Home, NOBODY};
 use self::static_tree::StaticTree;
@@ -65,8 +65,6 @@ const A_WHOLE_LEVEL: usize = 10_000;
 pub(crate) struct Obstacles {
     slots: FxHashMap<Id, u32>,
     parts: Vec<Part>,
-    /// What [`Part::layers_as_post`] gives for each, where it is quick to read.
-    posts: Vec<Layers>,
     vacant: Vec<u32>,
     /// The slot that was set last. Games set their bodies in the same order in every frame.
     last_set: u32,
@@ -93,7 +91,6 @@ impl Obstacles {
         Self {
             slots: FxHashMap::default(),
             parts: Vec::new(),
-            posts: Vec::new(),
             vacant: Vec::new(),
             last_set: 0,
             static_tree: StaticTree::new(),
@@ -180,8 +177,7 @@ impl Obstacles {
             return None;
         }
         (*old, part.is_sphere, part.was_moved) = (capsule, false, false);
-        self.loose_tree.replace(place, round::bounds(&capsule), part.round_link(slot));
-        self.posts[slot as usize] = part.layers_as_post();
+        self.loose_tree.replace(place, part.round_member(&capsule, slot));
         self.record(Change::Loose);
         Some(())
     }
@@ -210,7 +206,6 @@ impl Obstacles {
         }
         (part.layers, part.owner, part.is_sphere, part.was_moved) =
             (layers, owner, is_sphere, was_moved);
-        self.posts[slot as usize] = part.layers_as_post();
         old_bounds.into_iter().for_each(|bounds| self.static_changes.push(bounds));
         if !has_moved && blocks_others {
             // It may now stop a bullet that was to pass through it.
@@ -218,19 +213,17 @@ impl Obstacles {
         }
         // A loose link names its owner.
         if has_moved || blocks_others && !was_static {
-            let (bounds, link) = part.root(slot);
+            let member = part.member(slot);
             match part.home {
                 Home::Static => {
                     self.static_tree.remove(slot);
-                    part.home = Home::Moving(self.loose_tree.add(bounds, link));
+                    part.home = Home::Moving(self.loose_tree.add(member));
                 }
                 Home::New(place) if has_moved => {
-                    self.loose_tree.replace(place, bounds, link);
+                    self.loose_tree.replace(place, member);
                     (part.home, self.newcomers) = (Home::Moving(place), self.newcomers - 1);
                 }
-                Home::New(place) | Home::Moving(place) => {
-                    self.loose_tree.replace(place, bounds, link)
-                }
+                Home::New(place) | Home::Moving(place) => self.loose_tree.replace(place, member),
             }
             self.record(Change::Loose);
         }
@@ -240,12 +233,10 @@ impl Obstacles {
     /// The slot is the last vacant one, or else the one past the end.
     #[inline(never)]
     fn add(&mut self, slot: u32, mut part: Part) {
-        let (bounds, link) = part.root(slot);
-        part.home = Home::New(self.loose_tree.add(bounds, link));
+        part.home = Home::New(self.loose_tree.add(part.member(slot)));
         self.vacant.pop();
         self.slots.insert(part.id, slot);
         self.newcomers += 1;
-        set_or_push(&mut self.posts, slot as usize, part.layers_as_post());
         set_or_push(&mut self.parts, slot as usize, part);
         self.record(Change::Loose);
     }
@@ -317,7 +308,7 @@ impl Obstacles {
         // A whole build gives a better tree, and for so many costs little more than adding each.
         let rebuilds = self.newcomers > self.static_tree.len() / 4;
         let Self { parts, static_tree, loose_tree, static_changes, .. } = self;
-        loose_tree.retain(|old, new, (bounds, link)| {
+        loose_tree.retain(|old, new, Member { bounds, link, .. }| {
             let part = &mut parts[link.owner as usize];
             match part.home {
                 // A vacant place names slot 0, whatever is there.
@@ -423,7 +414,6 @@ impl Obstacles {
         own + shared.values().sum::<usize>()
             + table
             + bytes(&self.parts)
-            + bytes(&self.posts)
             + self.static_tree.bytes()
             + self.loose_tree.bytes()
     }

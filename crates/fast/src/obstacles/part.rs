@@ -5,6 +5,7 @@ use tickproof_math::capsule::Capsule;
 use tickproof_spec::{Error, Id, Layers, Shape};
 
 use super::cuboid::Cuboid;
+use super::loose_tree::Member;
 use super::mesh::MeshTree;
 use super::posed::Posed;
 use super::round;
@@ -73,18 +74,27 @@ impl Part {
     }
 
     #[inline(always)]
-    pub(super) fn round_link(&self, slot: u32) -> Link {
+    fn round_link(&self, slot: u32) -> Link {
         let item = round_item(if self.owner == NOBODY { self.id } else { self.owner });
         Link { item: item.unwrap_or(ROUND | ANYONES), owner: slot }
     }
 
-    /// Its layers if it is a *post*: a sphere or an upright capsule that lets only the rays of the
-    /// entity in its link through.
+    /// Itself as the loose tree keeps it, given its slot.
+    pub(super) fn member(&self, slot: u32) -> Member {
+        if let Form::Round(capsule) = &self.form {
+            return self.round_member(capsule, slot);
+        }
+        let (bounds, link) = self.root(slot);
+        Member { bounds, link, post: Layers::NONE }
+    }
+
+    /// The same, given its shape too.
     #[inline(always)]
-    pub(super) fn layers_as_post(&self) -> Layers {
-        let is_upright = matches!(&self.form, Form::Round(it) if it.a.xy() == it.b.xy());
+    pub(super) fn round_member(&self, capsule: &Capsule, slot: u32) -> Member {
         let has_one_name = self.id < ANYONES && [NOBODY, self.id].contains(&self.owner);
-        if is_upright && has_one_name { self.layers } else { Layers::NONE }
+        let is_post = has_one_name && capsule.a.xy() == capsule.b.xy();
+        let post = if is_post { self.layers } else { Layers::NONE };
+        Member { bounds: round::bounds(capsule), link: self.round_link(slot), post }
     }
 
     /// Its box in a tree, given its slot.

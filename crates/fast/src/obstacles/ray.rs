@@ -190,7 +190,8 @@ impl Walker {
         if !from_root {
             let static_tree = (!only_loose).then(|| world.static_tree.top());
             let window = [splat(simd, search.window[0]), splat(simd, search.window[1])];
-            for &(bounds, link) in static_tree.iter().chain(world.loose_tree.starts()) {
+            let loose = world.loose_tree.starts().iter().map(|it| (it.bounds, it.link));
+            for (bounds, link) in static_tree.into_iter().chain(loose) {
                 let (middle, half) = bounds.centred();
                 let (middle, half) =
                     (Triple::splat(simd, middle) - origin, Triple::splat(simd, half));

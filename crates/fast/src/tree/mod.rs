@@ -72,16 +72,7 @@ impl Bounds {
         middle: Triple<S>,
         half: Triple<S>,
     ) -> S::mask32s {
-        self.overlaps_corners(simd, middle - half, middle + half)
-    }
-
-    #[inline(always)]
-    pub(crate) fn overlaps_corners<S: Simd>(
-        self,
-        simd: S,
-        least: Triple<S>,
-        greatest: Triple<S>,
-    ) -> S::mask32s {
+        let (least, greatest) = (middle - half, middle + half);
         // A difference keeps its sign however it is rounded, and signs are quicker to join than masks.
         let (ahead, behind) = (
             greatest - Triple::splat(simd, self.min.into()),

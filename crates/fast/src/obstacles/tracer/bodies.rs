@@ -32,7 +32,7 @@ const MOST_RUNS: usize = 4 * RUNS;
 const MOST_LINES: usize = MOST_SHEAVES * SHEAF;
 const MOST_CIRCLES: usize = MOST_RUNS * BLOCK;
 
-/// A place in the cut takes the bits below this, and the number of a sheaf those above.
+/// A circle's number takes the bits below this, and the number of a sheaf those above.
 const SHEAF_SHIFT: u32 = 16;
 
 /// How far off a squared distance from a line can be, for each square metre from its start.
@@ -84,9 +84,9 @@ struct Lines {
 #[derive(Debug)]
 #[repr(align(64))]
 struct Near {
-    /// Where each run starts in the cut, with its sheaf.
+    /// The number of each run's first circle, with its sheaf.
     runs: [u32; MOST_RUNS + BLOCK],
-    /// Where each circle is in the cut, with its sheaf.
+    /// Each circle's number, with its sheaf.
     places: [u32; MOST_CIRCLES + BLOCK],
     /// What [`Circles::gather`] gives for them.
     fields: [[u32; MOST_CIRCLES + BLOCK]; 4],
@@ -141,7 +141,7 @@ impl Bodies {
         }
     }
 
-    /// Traces some fans among the circles of a cut. Some [`grazes`](Self::grazes) may be left to test.
+    /// Traces some fans among some circles. Some [`grazes`](Self::grazes) may be left to test.
     #[inline(always)]
     pub(super) fn trace<S: Simd>(
         &mut self,
@@ -213,10 +213,12 @@ impl Bodies {
     fn pack<S: Simd>(&mut self, simd: S, circles: &Circles) {
         let (near, mut len) = (&mut self.near, 0);
         let (runs, mut within) = (&near.runs[..near.runs_len], [0u16; MOST_RUNS]);
-        let sheaf = |run: u32| (run >> SHEAF_SHIFT) as usize % MOST_SHEAVES;
         for (&run, within) in runs.iter().zip(&mut within) {
-            *within =
-                circles.within(simd, run as usize / BLOCK % RUNS, self.sheaves[sheaf(run)].bounds);
+            let (run, bounds) = (run as usize / BLOCK % RUNS, self.sheaves[sheaf_of(run)].bounds);
+            *within = match circles.is_level {
+                true => circles.within::<S, 2>(simd, run, bounds),
+                false => circles.within::<S, 3>(simd, run, bounds),
+            };
         }
         for (&run, &within) in runs.iter().zip(&within) {
             for at in vectors(simd, BLOCK) {
@@ -224,7 +226,7 @@ impl Bodies {
                 put(keep.numbers() + run + at as u32, &mut near.places, len % MOST_CIRCLES);
                 len += keep.count();
             }
-            self.sheaves[sheaf(run)].circles_end = len as u32;
+            self.sheaves[sheaf_of(run)].circles_end = len as u32;
         }
         near.len = len;
         for four in 0..MOST_CIRCLES.min(len).div_ceil(4) {
@@ -291,8 +293,7 @@ impl Bodies {
             put(keep.numbers() + at as u32, kept, count % MOST_CIRCLES);
             count += keep.count();
         }
-        let sheaf =
-            |circle: usize| &sheaves[(places[circle] >> SHEAF_SHIFT) as usize % MOST_SHEAVES];
+        let sheaf = |circle: usize| &sheaves[sheaf_of(places[circle])];
         let mut left = 0;
         for number in 0..MOST_CIRCLES.min(count) {
             let circle = kept[number] as usize % MOST_CIRCLES;
@@ -307,6 +308,11 @@ impl Bodies {
             }
         }
     }
+}
+
+#[inline(always)]
+fn sheaf_of(place: u32) -> usize {
+    (place >> SHEAF_SHIFT) as usize % MOST_SHEAVES
 }
 
 /// The bits that any lane has.

@@ -26,22 +26,23 @@ pub(super) struct Circles {
     corners: [[[f32; ROOM]; 3]; 2],
     /// The x and y of each one's centre, its [`Radii`] and its item.
     records: [[u32; 4]; ROOM],
-    /// Each one's obstacle, and its layers if it is a post.
-    slots: [u32; ROOM],
-    layers: [u32; ROOM],
+    /// Each one's obstacle.
+    slots: [[u32; BLOCK]; RUNS],
     /// The corners of each run.
     runs: [[[f32; RUNS]; 3]; 2],
     len: usize,
+    /// Whether the rays span less height than a circle, so that heights would tell few apart.
+    pub(super) is_level: bool,
 }
 
 impl Circles {
     pub(super) const NONE: Self = Self {
         corners: [[[0.0; _]; 3]; 2],
         records: [[0; 4]; _],
-        slots: [0; _],
-        layers: [0; _],
+        slots: [[0; _]; _],
         runs: [[[0.0; _]; 3]; 2],
         len: 0,
+        is_level: false,
     };
 
     /// Draws some lanes of some nodes, for rays within some bounds that are all `blocked_by` some layers.
@@ -54,15 +55,15 @@ impl Circles {
         blocked_by: Layers,
     ) {
         self.len = runs.len().min(RUNS);
-        for (slots, &(link, _)) in self.slots.as_chunks_mut().0.iter_mut().zip(runs) {
-            *slots = world.children(link).owner;
-        }
-        for (layers, &slot) in self.layers.iter_mut().zip(&self.slots[..self.len * BLOCK]) {
-            *layers = world.posts.get(slot as usize).map_or(0, |layers| layers.bits());
-        }
+        let height = |&(link, lanes): &(Link, u16)| {
+            2.0 * world.children(link).half[2][lanes.trailing_zeros() as usize % BLOCK]
+        };
+        self.is_level = runs.first().map(height) >= Some(rays.size().z);
         let far = Triple::splat(simd, Vec3::INFINITY);
         for (run, &(link, lanes)) in runs[..self.len].iter().enumerate() {
             let (node, mut least, mut greatest) = (world.children(link), far, -far);
+            let posts = world.loose_tree.posts(link);
+            self.slots[run] = node.owner;
             for lane in vectors(simd, BLOCK) {
                 let ((middle, half), at) = (node.vector(simd, lane), run * BLOCK + lane);
                 let counts = S::mask32s::from_bitmask(
@@ -80,7 +81,7 @@ impl Circles {
                     .abs()
                     .sum()
                     .mul_add(16.0 * ROUNDING, half.largest().mul_add(128.0 * ROUNDING, FAR_ERROR));
-                let layers = words(simd, &self.layers, at);
+                let layers = words(simd, posts, lane);
                 let outer = layers.simd_ne(0).select(
                     (half.x.max(half.y) + slack) * (half.x.max(half.y) + slack),
                     (half.x + slack).mul_add(half.x + slack, (half.y + slack) * (half.y + slack)),
@@ -114,7 +115,7 @@ impl Circles {
     /// A circle's obstacle. Only the low bits of its number count.
     #[inline(always)]
     pub(super) fn slot(&self, number: u32) -> u32 {
-        self.slots[number as usize % (RUNS * BLOCK)]
+        self.slots.as_flattened()[number as usize % (RUNS * BLOCK)]
     }
 
     /// Writes where the runs that may be within some bounds start, each with `tag` added, and
@@ -129,7 +130,7 @@ impl Circles {
     ) -> usize {
         let (runs, mut len) = (self.len.min(RUNS), 0);
         for at in vectors(simd, runs) {
-            let within = overlaps(simd, &self.runs, at, bounds).to_bitmask();
+            let within = overlaps::<S, _, 3>(simd, &self.runs, at, bounds);
             let keep = Keep::of_bits(simd, within & low_bits(runs - at));
             put((keep.numbers() << BLOCK.ilog2()) + (tag + (at * BLOCK) as u32), starts, len);
             len += keep.count();
@@ -143,12 +144,17 @@ impl Circles {
         transposed(simd, numbers.map(|number| self.records[number as usize % (RUNS * BLOCK)]))
     }
 
-    /// A bit for each circle of a run that may be within some bounds.
+    /// A bit for each circle of a run that may be within some bounds, along the first so many axes.
     #[inline(always)]
-    pub(super) fn within<S: Simd>(&self, simd: S, run: usize, bounds: Bounds) -> u16 {
+    pub(super) fn within<S: Simd, const AXES: usize>(
+        &self,
+        simd: S,
+        run: usize,
+        bounds: Bounds,
+    ) -> u16 {
         let mut within = 0;
         for at in vectors(simd, BLOCK) {
-            within |= overlaps(simd, &self.corners, run * BLOCK + at, bounds).to_bitmask() << at;
+            within |= overlaps::<S, _, AXES>(simd, &self.corners, run * BLOCK + at, bounds) << at;
         }
         within as u16
     }
@@ -188,13 +194,19 @@ fn transposed<S: Simd>(simd: S, [a, b, c, d]: [[u32; 4]; 4]) -> [[u32; 4]; 4] {
 }
 
 #[inline(always)]
-fn overlaps<S: Simd, const N: usize>(
+fn overlaps<S: Simd, const N: usize, const AXES: usize>(
     simd: S,
     [least, greatest]: &[[[f32; N]; 3]; 2],
     at: usize,
-    bounds: Bounds,
-) -> S::mask32s {
-    bounds.overlaps_corners(simd, Triple::load(simd, least, at), Triple::load(simd, greatest, at))
+    Bounds { min, max }: Bounds,
+) -> u64 {
+    // A difference keeps its sign however it is rounded.
+    let mut signs = S::u32s::splat(simd, 0);
+    for axis in 0..AXES {
+        signs |= (floats(simd, &greatest[axis], at) - min[axis]).to_bits()
+            | (splat(simd, max[axis]) - floats(simd, &least[axis], at)).to_bits();
+    }
+    signs.bitcast::<S::i32s>().simd_ge(0).to_bitmask()
 }
 
 #[inline(always)]
