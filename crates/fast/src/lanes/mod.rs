@@ -106,6 +106,12 @@ pub(crate) fn pairs_of_vectors<S: Simd>(_: S, count: usize) -> impl Iterator<Ite
     (0..count.div_ceil(2 * width)).map(move |pair| [2 * pair * width, (2 * pair + 1) * width])
 }
 
+/// The same for one block. If that is one vector, it stands for both, and the compiler drops the repeat.
+#[inline(always)]
+pub(crate) fn pairs_in_block<S: Simd>(simd: S) -> impl Iterator<Item = [usize; 2]> {
+    pairs_of_vectors(simd, BLOCK).map(|[first, second]| [first, second % BLOCK])
+}
+
 #[inline(always)]
 pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> S::f32s {
     S::f32s::splat(simd, value)

@@ -6,7 +6,7 @@ use tickproof_math::triangle;
 use tickproof_spec::{Id, Layers};
 
 use super::cuboid::Cuboid;
-use super::mesh::{Facing, Leaf, MeshTree};
+use super::mesh::{Facing, Leaf, MeshTree, Padded};
 use super::posed::Pending;
 use super::tilts::{Tilted, Tilts};
 use super::{Form, Obstacles, Outcome, Part, Rays, TOP, round};
@@ -172,50 +172,58 @@ impl Fan {
         asked: u64,
     ) -> ([[u32; BLOCK]; 2], u64) {
         let (eye, longest) = (Triple::splat(simd, self.viewer.eye), splat(simd, self.span.longest));
-        let (mut all, mut lanes, whole) =
-            ([[0; BLOCK]; 2], 0, [splat(simd, 0.0), splat(simd, 1.0)]);
-        for at in vectors(simd, BLOCK) {
-            let [low, high] = match tilts {
-                Some(tilts) => {
-                    let boxes = Tilted::new(simd, node, tilts, at, eye, longest);
-                    self.for_each_box(
-                        simd,
-                        asked,
-                        #[inline(always)]
-                        |ray, inverse| boxes.meet(ray, inverse),
-                    )
-                }
-                None => {
-                    let boxes = node.relative_to(simd, at, eye);
-                    self.for_each_box(
-                        simd,
-                        asked,
-                        #[inline(always)]
-                        |_, inverse| meets::<S>(boxes.span(inverse, inverse.abs(), whole)),
-                    )
-                }
+        let (mut all, whole) = ([[0; BLOCK]; 2], [splat(simd, 0.0), splat(simd, 1.0)]);
+        let mut lanes = 0;
+        for pair in pairs_in_block(simd) {
+            let met = match tilts {
+                Some(tilts) => self.for_each_box(
+                    simd,
+                    asked,
+                    pair,
+                    #[inline(always)]
+                    |at| Tilted::new(simd, node, tilts, at, eye, longest),
+                    #[inline(always)]
+                    |boxes, ray, inverse| boxes.meet(ray, inverse),
+                ),
+                None => self.for_each_box(
+                    simd,
+                    asked,
+                    pair,
+                    #[inline(always)]
+                    |at| node.relative_to(simd, at, eye),
+                    #[inline(always)]
+                    |boxes, _, inverse| meets::<S>(boxes.span(inverse, inverse.abs(), whole)),
+                ),
             };
-            put(low, &mut all[0], at);
-            put(high, &mut all[1], at);
-            lanes |= (low | high).simd_ne(0).to_bitmask() << at;
+            for (vector, at) in pair.into_iter().enumerate() {
+                let (low, high) = (met[0][vector], met[1][vector]);
+                put(low, &mut all[0], at);
+                put(high, &mut all[1], at);
+                lanes |= (low | high).simd_ne(0).to_bitmask() << at;
+            }
         }
         (all, lanes)
     }
 
-    /// For each lane, the halves of the bits of the `asked` rays that `meet` it.
+    /// The halves of the bits of the `asked` rays that `meet` each lane of a pair of vectors.
     #[inline(always)]
-    fn for_each_box<S: Simd>(
+    fn for_each_box<S: Simd, B>(
         &self,
         simd: S,
         asked: u64,
-        meet: impl Fn(Triple<S>, Triple<S>) -> S::mask32s,
-    ) -> [S::u32s; 2] {
-        let mut halves = [S::u32s::splat(simd, 0); 2];
+        pair: [usize; 2],
+        boxes: impl Fn(usize) -> B,
+        meet: impl Fn(&B, Triple<S>, Triple<S>) -> S::mask32s,
+    ) -> [[S::u32s; 2]; 2] {
+        let (boxes, mut halves) =
+            ([boxes(pair[0]), boxes(pair[1])], [[S::u32s::splat(simd, 0); 2]; 2]);
         for (met, first) in halves.iter_mut().zip([0, 32]) {
             for bit in Bits(asked >> first & low_bits(32)) {
                 let ray = Triple::broadcast(simd, &self.direction, first + bit);
-                *met = meet(ray, Triple::broadcast(simd, &self.inverse, first + bit))
-                    .select(*met | 1 << bit, *met);
+                let inverse = Triple::broadcast(simd, &self.inverse, first + bit);
+                for (met, boxes) in met.iter_mut().zip(&boxes) {
+                    *met = meet(boxes, ray, inverse).select(*met | 1 << bit, *met);
+                }
             }
         }
         halves
@@ -335,37 +343,42 @@ impl Fan {
 
     #[inline(always)]
     fn blocked_by_leaf<S: Simd>(&self, simd: S, mesh: &MeshTree, leaf: &Leaf, asked: u64) -> u64 {
+        let (mut sure, mut maybe) = (0, 0);
+        for [first, second] in pairs_in_block(simd).take_while(|&[first, _]| leaf.holds(first)) {
+            let (open, one) = (asked & !sure, self.facing(simd, mesh, leaf, first));
+            let filtered = if second != first && leaf.holds(second) {
+                let other = self.facing(simd, mesh, leaf, second);
+                self.filter_each_ray(simd, [one.padded(), other.padded()], open)
+            } else {
+                self.filter(simd, &one, open)
+            };
+            (sure, maybe) = (sure | filtered.sure, maybe | filtered.maybe);
+        }
+        if cfg!(tickproof_audit) {
+            let truth = apart!(simd, self.decide(simd, mesh, leaf, asked));
+            assert!(sure & !truth == 0 && truth & !maybe == 0, "an f32 filter was sure, and wrong");
+        }
+        match maybe & !sure {
+            0 => sure,
+            doubts => sure | apart!(simd, self.decide(simd, mesh, leaf, doubts)),
+        }
+    }
+
+    #[inline(always)]
+    fn facing<S: Simd>(&self, simd: S, mesh: &MeshTree, leaf: &Leaf, at: usize) -> Facing<S> {
+        Facing::new(simd, mesh, leaf, at, self.viewer.eye, self.span.longest)
+    }
+
+    /// Those of some rays that a leaf blocks, by a closer filter and then the precise test.
+    #[inline(always)]
+    fn decide<S: Simd>(&self, simd: S, mesh: &MeshTree, leaf: &Leaf, rays: u64) -> u64 {
         let mut blocked = 0;
-        for at in vectors(simd, BLOCK) {
-            if !leaf.holds(at) {
-                break;
-            }
-            let facing = Facing::new(simd, mesh, leaf, at, self.viewer.eye, self.span.longest);
-            let open = asked & !blocked;
-            let Filtered { mut sure, mut maybe } = self.filter(simd, &facing, open);
-            if cfg!(tickproof_audit) {
-                let truly = |&ray: &usize| {
-                    let (from, to) = (self.viewer.eye, self.end(ray));
-                    (at..at + width::<S>())
-                        .any(|lane| leaf.holds(lane) && blocks(mesh, leaf, lane, from, to))
-                };
-                let truth = Bits(open).filter(truly).fold(0, |truth, ray| truth | 1 << ray);
-                assert!(
-                    sure & !truth == 0 && truth & !maybe == 0,
-                    "an f32 filter was sure, and wrong"
-                );
-                (sure, maybe) = (0, open);
-            }
-            blocked |= sure;
-            for ray in Bits(maybe & !blocked) {
+        for at in vectors(simd, BLOCK).take_while(|&at| leaf.holds(at)) {
+            let facing = self.facing(simd, mesh, leaf, at);
+            for ray in Bits(rays & !blocked) {
                 let (from, to) = (self.viewer.eye, self.end(ray));
-                let filtered = facing.test_above(
-                    simd,
-                    leaf,
-                    at,
-                    Triple::broadcast(simd, &self.direction, ray),
-                    from.z.min(to.z),
-                );
+                let direction = Triple::broadcast(simd, &self.direction, ray);
+                let filtered = facing.test_above(simd, leaf, at, direction, from.z.min(to.z));
                 let precise =
                     |lane| leaf.holds(at + lane) && blocks(mesh, leaf, at + lane, from, to);
                 blocked |= u64::from(filtered.decide(low_bits(width::<S>()), precise) != 0) << ray;
@@ -400,14 +413,33 @@ impl Fan {
                 return Filtered { sure: sure & open, maybe: maybe & open };
             }
         }
+        self.filter_each_ray(simd, [padded], open)
+    }
+
+    /// The same for so many vectors of triangles in one loop over the rays, since the end of each
+    /// such loop is mostly mispredicted.
+    #[inline(always)]
+    fn filter_each_ray<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        triangles: [Padded<S>; N],
+        open: u64,
+    ) -> Filtered {
         // As integers with no sign, negative depths are the greatest.
-        let mut least = S::u32s::splat(simd, u32::MAX);
+        let (negative, mut maybe) = (S::u32s::splat(simd, u32::MAX), 0);
+        let mut least = [negative; N];
         for ray in Bits(open) {
-            let depth = padded.depth(Triple::broadcast(simd, &self.direction, ray));
-            least = least.min(depth.to_bits());
-            maybe |= u64::from(depth.simd_gt(0.0).any_true()) << ray;
+            let (direction, mut signs) = (Triple::broadcast(simd, &self.direction, ray), negative);
+            for (least, triangles) in least.iter_mut().zip(&triangles) {
+                let depth = triangles.depth(direction).to_bits();
+                (*least, signs) = ((*least).min(depth), signs & depth);
+            }
+            maybe |= u64::from(signs.bitcast::<S::i32s>().simd_ge(0).any_true()) << ray;
         }
-        let is_close = least.simd_le(padded.surely().to_bits());
+        let mut is_close = S::mask32s::splat(simd, false);
+        for (least, triangles) in least.iter().zip(&triangles) {
+            is_close |= least.simd_le(triangles.surely().to_bits());
+        }
         Filtered { sure: if is_close.any_true() { 0 } else { maybe }, maybe }
     }
 
