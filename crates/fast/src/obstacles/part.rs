@@ -8,8 +8,8 @@ use super::cuboid::Cuboid;
 use super::loose_tree::Member;
 use super::mesh::MeshTree;
 use super::posed::Posed;
-use super::round;
 use super::upright::Upright;
+use super::{Viewer, round};
 use crate::lanes::*;
 use crate::tree::{Bounds, Link};
 
@@ -67,6 +67,27 @@ impl Part {
             Form::Mesh(mesh) => mesh.tree.uprights.get(link.item as usize)?.as_ref(),
             Form::Round(_) | Form::Posed(_) | Form::Vacant => None,
         }
+    }
+
+    /// Which rays from a viewer it blocks, as an upright box of its own. For the start of each vector,
+    /// `rays` gives their directions, the inverses of their heights, and the entities at their ends.
+    #[inline(always)]
+    pub(super) fn test_upright<S: Simd>(
+        &self,
+        simd: S,
+        (upright, viewer): (Upright, &Viewer),
+        vectors: impl Iterator<Item = usize>,
+        rays: impl Fn(usize) -> (Triple<S>, S::f32s, S::u32s),
+    ) -> Filtered {
+        let (mut sure, mut maybe, mut strangers) = (0, 0, 0);
+        for at in vectors {
+            let (directions, inverse_z, ids) = rays(at);
+            let filtered = upright.test(simd, viewer.eye, directions, inverse_z);
+            (sure, maybe) = (sure | filtered.sure << at, maybe | filtered.maybe << at);
+            strangers |= self.strangers::<S>(ids) << at;
+        }
+        let heeding = if viewer.heeds(self) { strangers } else { 0 };
+        Filtered { sure: sure & heeding, maybe: maybe & heeding }
     }
 
     pub(super) fn bounds(&self) -> Bounds {

@@ -6,7 +6,7 @@
 //! from the top, share each node's lanes out as was cheapest
 //! ```
 //!
-//! The cost is the area of the boxes that a ray must look into. Simply filling each node from the
+//! The cost is the exposure of the boxes that a ray must look into. Simply filling each node from the
 //! top would leave the lowest nodes, which are by far the most, with two or three children each.
 
 use super::split::{bounds_of, fits_leaf, halve, split};
@@ -91,7 +91,8 @@ impl Builder {
         };
         self.forks.push(fork);
         let fits_leaf = fits_leaf(items, leaf_size);
-        let mut costs = [if fits_leaf { LEAF_COST * bounds.area() } else { f32::INFINITY }; BLOCK];
+        let mut costs =
+            [if fits_leaf { LEAF_COST * bounds.exposure() } else { f32::INFINITY }; BLOCK];
         let parts = match depth < DEEPEST {
             true => split(items, bounds, leaf_size),
             false => (!fits_leaf).then(|| halve(items)),
@@ -114,8 +115,8 @@ impl Builder {
         };
         let uses = BLOCK.min(first_uses + second_uses);
         let (inside, own_share) = cheapest(uses);
-        (fork.is_leaf, fork.own_share) = (costs[0] <= bounds.area() + inside, own_share);
-        costs[0] = costs[0].min(bounds.area() + inside);
+        (fork.is_leaf, fork.own_share) = (costs[0] <= bounds.exposure() + inside, own_share);
+        costs[0] = costs[0].min(bounds.exposure() + inside);
         for lanes in 2..=uses {
             let (cost, share) = cheapest(lanes);
             (costs[lanes - 1], fork.shares[lanes - 1]) =

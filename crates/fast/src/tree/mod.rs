@@ -86,7 +86,14 @@ impl Bounds {
         (self.max - self.min).max(Vec3A::ZERO)
     }
 
-    /// Half the surface area, which is how likely a ray is to meet it.
+    /// How likely a sight line is to meet it. Most are nearly level, so its top counts for less.
+    #[inline(always)]
+    pub(crate) fn exposure(self) -> f32 {
+        let size = self.size();
+        0.5 * size.x * size.y + size.z * (size.x + size.y)
+    }
+
+    /// Half the surface area.
     #[inline(always)]
     pub(crate) fn area(self) -> f32 {
         let size = self.size();

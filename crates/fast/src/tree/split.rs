@@ -6,8 +6,8 @@ use super::{Bounds, Item};
 
 const BINS: usize = 16;
 
-/// A group small enough for one leaf is still split if that leaves less than this much area.
-const WORTH_SPLITTING: f32 = 0.6;
+/// A group small enough for one leaf is still split if that leaves less than this much exposure.
+const WORTH_SPLITTING: f32 = 0.75;
 
 /// Reorders the items into two groups, and gives the first one's size and the bounds of both.
 pub(super) fn split(
@@ -23,7 +23,7 @@ pub(super) fn split(
     let Some(plane) = cheapest_plane(items, &binning, leaf_size) else {
         return (!fits_leaf).then(|| halve(items));
     };
-    if fits_leaf && plane.cost >= WORTH_SPLITTING * bounds.area() {
+    if fits_leaf && plane.cost >= WORTH_SPLITTING * bounds.exposure() {
         return None;
     }
     let mut left = 0;
@@ -54,7 +54,8 @@ fn cheapest_plane(items: &[Item], binning: &Binning, leaf_size: usize) -> Option
         }
     }
     // A leaf costs the same however full it is.
-    let cost = |(bounds, count): (Bounds, usize)| bounds.area() * count.div_ceil(leaf_size) as f32;
+    let cost =
+        |(bounds, count): (Bounds, usize)| bounds.exposure() * count.div_ceil(leaf_size) as f32;
     let join = |a: (Bounds, usize), b: (Bounds, usize)| (a.0.union(b.0), a.1 + b.1);
     let mut best: Option<Plane> = None;
     for (axis, bins) in bins.iter().enumerate() {

@@ -180,7 +180,7 @@ impl Thin {
         }
         apart!(scan_targets: simd, {
             watchers.fill(simd, observers, (&self.cells, visited), all_round);
-            sieve.plan(simd, pass.targets, &self.cells, watchers);
+            sieve.plan(pass.targets, &self.cells, watchers);
         });
         // Spelled out, so that the usual loop has nothing of the other in it.
         match usual {

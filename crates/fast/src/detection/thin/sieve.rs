@@ -18,11 +18,21 @@ use crate::obstacles::{Bundle, Rays, Viewer};
 /// With fewer watchers than this to a row, most rows have none in reach.
 const SPARSE: usize = 3;
 
+/// That is judged by about this many rows.
+const SAMPLE: usize = 32;
+
 /// A target, and the watchers in one row of its patch.
 #[derive(Clone, Copy, Debug, Default)]
 struct Row {
     slot: u32,
     watchers: [u32; 2],
+}
+
+impl Row {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        (self.watchers[1] - self.watchers[0]) as usize
+    }
 }
 
 /// The lanes of a vector of watchers that may have a row's target in view.
@@ -38,10 +48,6 @@ struct Find {
 #[derive(Debug, Default)]
 pub(super) struct Sieve {
     rows: Buffer<Row>,
-    /// How many vectors of watchers the rows have.
-    looks: usize,
-    /// How many watchers they have.
-    pairs: usize,
     finds: Buffer<Find>,
     /// The rays of each target that has any.
     pub(super) bundles: Buffer<Bundle>,
@@ -51,24 +57,16 @@ pub(super) struct Sieve {
 
 impl Sieve {
     /// Lists the rows that hold anyone, for the targets in order of id.
-    #[inline(always)]
-    pub(super) fn plan<S: Simd>(
-        &mut self,
-        _: S,
-        targets: &Targets,
-        cells: &Cells,
-        watchers: &Watchers,
-    ) {
+    #[inline(never)]
+    pub(super) fn plan(&mut self, targets: &Targets, cells: &Cells, watchers: &Watchers) {
         let (grid, stretches, ids) = (cells.grid, watchers.stretches(), targets.roster.ids());
         let everywhere = stretches(EVERYWHERE as usize..EVERYWHERE as usize + 1);
         let room = self.rows.emptied_room((grid.runs(0).count() + 1) * ids.len());
-        let (patches, mut len, mut looks, mut pairs) =
-            (&cells.patches.as_slice()[..ids.len()], 0, 0, 0);
+        let (patches, mut len) = (&cells.patches.as_slice()[..ids.len()], 0);
         for &(_, slot) in targets.by_id.entries() {
             let mut add = |watchers @ [start, end]: [u32; 2]| {
                 room[len] = Row { slot, watchers };
-                (len, pairs) = (len + usize::from(start < end), pairs + (end - start) as usize);
-                looks += ((end - start) as usize).div_ceil(width::<S>());
+                len += usize::from(start < end);
             };
             for run in grid.runs(patches[slot as usize]) {
                 add(stretches(run..run + grid.columns as usize));
@@ -77,7 +75,7 @@ impl Sieve {
                 add(everywhere);
             }
         }
-        (self.rows.len, self.looks, self.pairs) = (len, looks, pairs);
+        self.rows.len = len;
     }
 
     /// Drops the rows whose few watchers are all out of reach as seen from above. In a sparse crowd
@@ -92,16 +90,21 @@ impl Sieve {
     ) {
         let (rows, mut len) = (&mut self.rows.data[..self.rows.len], 0);
         let positions = targets.position.reader();
-        for number in 0..rows.len() {
-            let row @ Row { slot, watchers: [start, end] } = rows[number];
-            let target = Triple::splat(simd, positions(slot as usize));
-            let reach = watchers.eyes(simd, start as usize, usual).may_reach(target);
-            // A row of over a vector is always kept.
-            let first_near = (reach.to_bitmask() | 1 << width::<S>()).trailing_zeros();
-            rows[len] = row;
-            len += usize::from(first_near < end - start);
+        for first in (0..rows.len()).step_by(64) {
+            let mut near = 0;
+            for (number, &Row { slot, watchers: [start, end] }) in
+                rows[first..].iter().take(64).enumerate()
+            {
+                let target = Triple::splat(simd, positions(slot as usize));
+                let reach = watchers.eyes(simd, start as usize, usual).may_reach(target);
+                // A row of over a vector is always kept.
+                let first_near = (reach.to_bitmask() | 1 << width::<S>()).trailing_zeros();
+                near |= u64::from(first_near < end - start) << number;
+            }
+            for number in Bits(near) {
+                (rows[len], len) = (rows[first + number], len + 1);
+            }
         }
-        self.looks -= self.rows.len - len;
         self.rows.len = len;
     }
 
@@ -115,15 +118,19 @@ impl Sieve {
         usual: Option<Lens>,
         handed: &mut Handed,
     ) {
-        self.finds.reset(self.looks);
-        if self.pairs < SPARSE * self.rows.len {
+        let rows = self.rows.len;
+        let sample = self.rows.iter().step_by(rows.div_ceil(SAMPLE).max(1));
+        if sample.clone().map(Row::len).sum::<usize>() < SPARSE * sample.len() {
             self.drop_far_rows(simd, targets, watchers, usual);
         }
+        let looks: usize = self.rows.iter().map(|row| row.len().div_ceil(width::<S>())).sum();
+        // How many rows are left varies far more than how many there were.
+        self.finds.reset(looks.max(rows));
         let (rows, finds) = (&self.rows.data[..=self.rows.len], &mut self.finds.data[..]);
         let ids = targets.roster.ids();
         let (positions, layers) = (targets.position.reader(), &targets.layers[..ids.len()]);
         let (mut number, mut first, mut len, mut any_doubts) = (0, rows[0].watchers[0], 0, 0);
-        for _ in 0..self.looks {
+        for _ in 0..looks {
             let Row { slot, watchers: [_, end] } = rows[number];
             let target = Candidates {
                 positions: Triple::splat(simd, positions(slot as usize)),

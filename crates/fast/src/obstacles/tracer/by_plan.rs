@@ -321,20 +321,21 @@ fn test_upright<S: Simd>(simd: S, job: Job, link: Link, outcomes: &mut [Outcome]
     for outcome in outcomes {
         let (viewer, rays) =
             (job.bundles[outcome.bundle as usize].viewer, job.rays.fan(outcome.first as usize));
-        let (mut sure, mut doubts, mut strangers) = (0, 0, 0);
-        for pair in pairs_of_vectors(simd, FAN.min(outcome.count as usize)) {
-            for at in pair {
+        let count = FAN.min(outcome.count as usize).next_multiple_of(2 * width::<S>());
+        let filtered = part.test_upright(
+            simd,
+            (upright, &viewer),
+            // In pairs, since a branch between one vector and two would often be mispredicted.
+            vectors(simd, count),
+            #[inline(always)]
+            |at| {
                 let directions =
                     Triple::load(simd, &rays.ends, at) - Triple::splat(simd, viewer.eye);
-                let filtered =
-                    upright.test(simd, viewer.eye, directions, invert(simd, directions).0.z);
-                (sure, doubts) = (sure | filtered.sure << at, doubts | filtered.doubts() << at);
-                strangers |= part.strangers::<S>(words(simd, rays.ids, at)) << at;
-            }
-        }
-        let asked = if viewer.heeds(part) { outcome.clear & strangers } else { 0 };
-        (outcome.clear, outcome.tests) = (outcome.clear & !(sure & asked), outcome.tests + 1);
-        if doubts & asked != 0 {
+                (directions, invert(simd, directions).0.z, words(simd, rays.ids, at))
+            },
+        );
+        (outcome.clear, outcome.tests) = (outcome.clear & !filtered.sure, outcome.tests + 1);
+        if filtered.maybe & outcome.clear != 0 {
             return false;
         }
     }
