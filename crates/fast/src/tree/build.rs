@@ -9,13 +9,10 @@
 //! The cost is the exposure of the boxes that a ray must look into. Simply filling each node from the
 //! top would leave the lowest nodes, which are by far the most, with two or three children each.
 
-use super::split::{bounds_of, fits_leaf, halve, split};
+use super::split::{bounds_of, halve, leaves_cost, places, split};
 use super::{Bounds, Link, Node};
 use crate::column::bytes;
 use crate::lanes::BLOCK;
-
-/// What a look into a leaf costs, against one into a node.
-const LEAF_COST: f32 = 1.5;
 
 /// Forks below this are simply halved, so that no arrangement of items can overflow the stack.
 const DEEPEST: usize = 64;
@@ -62,8 +59,7 @@ impl Builder {
     ) -> (Bounds, Link) {
         let bounds = bounds_of(&self.items);
         self.forks.clear();
-        self.forks
-            .reserve(2 * self.items.iter().map(|it| it.size as usize).sum::<usize>() / leaf_size);
+        self.forks.reserve(2 * places(&self.items) / leaf_size);
         self.add_fork([0, self.items.len()], bounds, leaf_size, 0);
         (bounds, self.link_to(0, owner, nodes, leaf))
     }
@@ -90,11 +86,11 @@ impl Builder {
             own_share: 0,
         };
         self.forks.push(fork);
-        let fits_leaf = fits_leaf(items, leaf_size);
-        let mut costs =
-            [if fits_leaf { LEAF_COST * bounds.exposure() } else { f32::INFINITY }; BLOCK];
+        let places = places(items);
+        let (fits_leaf, as_leaf) = (places <= leaf_size, leaves_cost((bounds, places), leaf_size));
+        let mut costs = [if fits_leaf { as_leaf } else { f32::INFINITY }; BLOCK];
         let parts = match depth < DEEPEST {
-            true => split(items, bounds, leaf_size),
+            true => split(items, fits_leaf.then_some(bounds), leaf_size),
             false => (!fits_leaf).then(|| halve(items)),
         };
         let Some((len, sides)) = parts else { return (costs, 1) };

@@ -10,20 +10,20 @@ const BINS: usize = 16;
 const WORTH_SPLITTING: f32 = 0.75;
 
 /// Reorders the items into two groups, and gives the first one's size and the bounds of both.
+/// `as_leaf` is their bounds, if they would fit in one leaf.
 pub(super) fn split(
     items: &mut [Item],
-    bounds: Bounds,
+    as_leaf: Option<Bounds>,
     leaf_size: usize,
 ) -> Option<(usize, [Bounds; 2])> {
     if items.len() <= 1 {
         return None;
     }
-    let fits_leaf = fits_leaf(items, leaf_size);
     let binning = Binning::of(items);
     let Some(plane) = cheapest_plane(items, &binning, leaf_size) else {
-        return (!fits_leaf).then(|| halve(items));
+        return as_leaf.is_none().then(|| halve(items));
     };
-    if fits_leaf && plane.cost >= WORTH_SPLITTING * bounds.exposure() {
+    if as_leaf.is_some_and(|bounds| plane.cost >= WORTH_SPLITTING * bounds.exposure()) {
         return None;
     }
     let mut left = 0;
@@ -35,8 +35,17 @@ pub(super) fn split(
     Some((left, plane.sides))
 }
 
-pub(super) fn fits_leaf(items: &[Item], leaf_size: usize) -> bool {
-    items.len() <= leaf_size && items.iter().map(|it| it.size as usize).sum::<usize>() <= leaf_size
+/// How many places in leaves some items take.
+pub(super) fn places(items: &[Item]) -> usize {
+    items.iter().map(|item| item.size as usize).sum()
+}
+
+/// What it costs to look into the leaves for so many places within some bounds, where a look into
+/// a node costs its exposure. Most CPUs test a leaf in two halves, and skip one that is empty.
+#[inline(always)]
+pub(super) fn leaves_cost((bounds, places): (Bounds, usize), leaf_size: usize) -> f32 {
+    let (leaves, halves) = (places.div_ceil(leaf_size), (2 * places).div_ceil(leaf_size));
+    bounds.exposure() * (0.4 * leaves as f32 + 0.3 * halves as f32)
 }
 
 /// What [`split`] gives, with the items as they are.
@@ -53,9 +62,6 @@ fn cheapest_plane(items: &[Item], binning: &Binning, leaf_size: usize) -> Option
             (*bounds, *count) = (bounds.union(item.bounds), *count + item.size as usize);
         }
     }
-    // A leaf costs the same however full it is.
-    let cost =
-        |(bounds, count): (Bounds, usize)| bounds.exposure() * count.div_ceil(leaf_size) as f32;
     let join = |a: (Bounds, usize), b: (Bounds, usize)| (a.0.union(b.0), a.1 + b.1);
     let mut best: Option<Plane> = None;
     for (axis, bins) in bins.iter().enumerate() {
@@ -66,7 +72,7 @@ fn cheapest_plane(items: &[Item], binning: &Binning, leaf_size: usize) -> Option
         let mut below = (Bounds::EMPTY, 0);
         for bin in (1..BINS).filter(|&bin| bins[bin - 1].1 > 0 && above[bin].1 > 0) {
             below = join(below, bins[bin - 1]);
-            let cost = cost(below) + cost(above[bin]);
+            let cost = leaves_cost(below, leaf_size) + leaves_cost(above[bin], leaf_size);
             if best.is_none_or(|best| cost < best.cost) {
                 best = Some(Plane { axis, bin, cost, sides: [below.0, above[bin].0] });
             }

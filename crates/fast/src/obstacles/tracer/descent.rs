@@ -70,12 +70,13 @@ impl Descent {
     #[inline(always)]
     fn find_near<S: Simd>(&mut self, simd: S, cut: &Cut, viewer: &Viewer, bounds: Bounds) -> usize {
         let (eye, mut len) = (Triple::splat(simd, viewer.eye), 0);
+        let mut first = S::u32s::splat(simd, 0);
         for at in vectors(simd, cut.len.min(MOST_BOXES)) {
             let (middle, half) = cut.boxes.vector(simd, at);
             (middle - eye).put(&mut self.middles, at);
             let keep = Keep::new(simd, bounds.overlaps_boxes(simd, middle, half));
-            put(keep.numbers() + at as u32, &mut self.near, len % MOST_BOXES);
-            len += keep.count();
+            put(keep.numbers() + first, &mut self.near, len % MOST_BOXES);
+            (len, first) = (len + keep.count(), first + width::<S>() as u32);
         }
         len.min(MOST_BOXES)
     }
