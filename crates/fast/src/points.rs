@@ -8,7 +8,6 @@ use tickproof_spec::{Error, Id, check};
 use crate::Backend;
 use crate::column::first_error;
 use crate::lanes::*;
-use crate::prefetch::prefetch_at;
 use crate::table::Table;
 
 pub(crate) type Points = Table<3>;
@@ -24,12 +23,6 @@ impl Points {
     pub(crate) fn reader(&self) -> impl Fn(usize) -> Vec3 {
         let [x, y, z] = self.lanes();
         move |slot| Vec3::new(x[slot], y[slot], z[slot])
-    }
-
-    /// The slot may be past the end.
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, slot: usize) {
-        self.lanes().into_iter().for_each(|axis| prefetch_at::<1, _>(axis, slot));
     }
 
     /// The vector that starts at `at`, a multiple of its width.

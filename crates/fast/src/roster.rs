@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use tickproof_spec::{Error, Id};
 
 use crate::column::{Flags, bytes};
+use crate::prefetch::prefetch_at;
 use crate::recent::Recent;
 use crate::snapshot::{Reader, Writer, require};
 
@@ -115,8 +116,15 @@ impl Roster {
         self.ids.get(len..)?.last().copied()
     }
 
+    /// Starts to load what [`resolve`](Self::resolve) compares, as far as a small batch goes.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, ids: &[Id]) {
+        prefetch_at::<8, _>(ids, 0);
+        prefetch_at::<8, _>(&self.ids, 0);
+    }
+
     /// The slot of each id in a batch, or `None` if it lists everyone in slot order.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn resolve(&mut self, ids: &[Id]) -> Result<Option<&[u32]>, Error> {
         // A small batch with cold caches would spend longer on loading `memcmp` than on this.
         let differences = ids.iter().zip(&self.ids).fold(0, |bits, (id, own)| bits | id ^ own);
@@ -127,6 +135,7 @@ impl Roster {
         }
     }
 
+    #[inline(never)]
     fn look_up(&mut self, ids: &[Id]) -> Result<&[u32], Error> {
         if ids != self.batch_ids {
             self.batch_ids.clear();

@@ -6,7 +6,8 @@
 use std::array::from_fn;
 use std::slice;
 
-use crate::lanes::*;
+use crate::lanes::BLOCK;
+use crate::prefetch::prefetch_at;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
@@ -26,11 +27,6 @@ impl<const N: usize> Table<N> {
         // An odd number of lines keeps the columns from falling on the same cache sets.
         let lines = vec![[Line([0.0; _]); N]; capacity.div_ceil(BLOCK) | 1];
         Self { lines: lines.into(), len: 0 }
-    }
-
-    #[inline(always)]
-    pub(crate) fn len(&self) -> usize {
-        self.len
     }
 
     #[inline(always)]
@@ -64,6 +60,12 @@ impl<const N: usize> Table<N> {
     pub(crate) fn columns_mut(&mut self) -> [&mut [f32]; N] {
         let len = self.len;
         self.lanes_mut().map(|column| &mut column[..len])
+    }
+
+    /// The slot may be past the end.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, slot: usize) {
+        self.lanes().into_iter().for_each(|column| prefetch_at::<1, _>(column, slot));
     }
 
     /// New entries hold arbitrary values.

@@ -3,6 +3,7 @@
 use tickproof_spec::Id;
 
 use crate::column::{Flags, bytes};
+use crate::prefetch::prefetch_at;
 use crate::roster::Roster;
 
 #[derive(Debug, Default)]
@@ -20,6 +21,11 @@ impl ById {
     pub(super) fn entries(&self) -> &[(Id, u32)] {
         debug_assert!(!self.is_stale);
         &self.entries
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        prefetch_at::<1, _>(&self.entries, 0);
     }
 
     #[inline(always)]

@@ -38,6 +38,7 @@ const OUTNUMBERED: usize = 1024;
 
 /// Room for such a pass.
 #[derive(Debug)]
+#[repr(C)]
 pub(super) struct Few {
     strays: Strays,
     /// Each is tagged with its observer's place in `listed`.
@@ -133,7 +134,7 @@ impl Few {
     }
 
     /// Runs a pass and says so, or gives it up before it has written anything.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn run(
         &mut self,
         backend: Backend,

@@ -90,6 +90,8 @@ mod stopwatch;
 mod targets;
 mod thin;
 
+use std::mem::offset_of;
+
 #[doc(hidden)]
 pub use choice::{Forced, Path};
 use glam::Vec3;
@@ -110,6 +112,7 @@ use self::thin::Thin;
 use crate::column::bytes;
 use crate::obstacles::{Obstacles, Walker};
 use crate::points::Points;
+use crate::prefetch::prefetch;
 use crate::{Backend, Threads};
 
 /// Observers, targets and obstacles. One id may be all three at once: an observer ignores itself,
@@ -254,10 +257,16 @@ impl Detection {
         positions: &[Vec3],
         forwards: &[Vec3],
     ) -> Result<(), Error> {
+        // A frame mostly starts here, with cold caches, so what comes later is asked for meanwhile.
+        prefetch::<{ offset_of!(Self, observers.sights) / 64 }>(self);
+        prefetch::<1>(&self.obstacles);
+        self.observers.roster.prefetch(ids);
         let [staged_positions, staged_forwards] = &mut self.staged;
         staged_positions.stage(self.backend, ids, positions)?;
         staged_forwards.stage_forwards(self.backend, ids, forwards)?;
-        self.observers.take_poses(ids, staged_positions, staged_forwards)
+        self.observers.take_poses(ids, staged_positions, staged_forwards)?;
+        self.prefetch_pass();
+        Ok(())
     }
 
     /// Gives each listed target a position.

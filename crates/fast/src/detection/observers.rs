@@ -270,6 +270,13 @@ impl Observers {
         prefetch_at::<1, _>(&self.places, slot);
     }
 
+    /// Starts to load what a pass reads first, but for the poses.
+    #[inline(always)]
+    pub(super) fn prefetch_first(&self) {
+        self.outlooks.prefetch(0);
+        prefetch_at::<1, _>(&self.busy.words, 0);
+    }
+
     /// An observer's part of `lists`, which must be the last pass's.
     #[inline(always)]
     pub(super) fn record<'a>(&self, slot: usize, lists: &'a [Lists]) -> Record<'a> {

@@ -10,6 +10,7 @@ use super::lists::{Entry, Lists, Place};
 use super::shortcuts::Shortcuts;
 use super::{Detection, dense, memory, thin};
 use crate::lanes::*;
+use crate::prefetch::{prefetch, prefetch_at};
 
 /// One thread's room to work in.
 #[derive(Debug)]
@@ -53,6 +54,18 @@ struct Plan {
 }
 
 impl Detection {
+    /// Starts to load what a small pass reads first.
+    #[inline(always)]
+    pub(super) fn prefetch_pass(&self) {
+        prefetch_at::<3, _>(&self.lists, 0);
+        prefetch_at::<3, _>(&self.spare_lists, 0);
+        prefetch_at::<1, _>(&self.targets.layers, 0);
+        self.targets.by_id.prefetch();
+        self.observers.prefetch_first();
+        self.few.as_deref().into_iter().for_each(prefetch::<3>);
+        prefetch::<8>(self.obstacles.root());
+    }
+
     #[inline(always)]
     pub(super) fn run_pass(&mut self, before: f64) {
         self.stopwatch.restart(self.times_stages);

@@ -61,10 +61,17 @@ const MOST_NEWCOMERS: usize = 64;
 /// So many newcomers at once do not come in a steady frame, so the room that they took is freed.
 const A_WHOLE_LEVEL: usize = 10_000;
 
+/// What a small pass reads comes first.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Obstacles {
-    slots: FxHashMap<Id, u32>,
     parts: Vec<Part>,
+    /// The first node of both trees together, of the static one, and of the loose one.
+    roots: Box<[Node; 3]>,
+    has_loose: bool,
+    /// Whether `roots` and the loose tree are out of date.
+    is_stale: bool,
+    slots: FxHashMap<Id, u32>,
     vacant: Vec<u32>,
     /// The slot that was set last. Games set their bodies in the same order in every frame.
     last_set: u32,
@@ -75,11 +82,6 @@ pub(crate) struct Obstacles {
     changes: Changes,
     /// Where static obstacles have come, gone, or changed whom they block.
     static_changes: Recent<Bounds>,
-    /// Whether `roots` and the loose tree are out of date.
-    is_stale: bool,
-    /// The first node of both trees together, of the static one, and of the loose one.
-    roots: Box<[Node; 3]>,
-    has_loose: bool,
 }
 
 impl Obstacles {

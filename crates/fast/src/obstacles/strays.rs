@@ -222,7 +222,7 @@ impl Strays {
         strays: &mut [Stray],
     ) {
         match strays.len() {
-            ..=HANDFUL => apart!(simd, self.trace_handful(simd, world, root, strays)),
+            ..=HANDFUL => self.trace_handful(simd, world, root, strays),
             _ => apart!(
                 simd,
                 for batch in strays.chunks_mut(STRAYS) {

@@ -26,7 +26,7 @@ const MOST_NODES: usize = 2 * RUNS;
 pub(super) struct Loose {
     nodes: [Link; MOST_NODES + BLOCK],
     /// The nodes that have spheres or capsules near the batch, and a bit for each of those.
-    runs: [(Link, u16); RUNS + 1],
+    runs: [(Link, u16); RUNS],
     runs_len: usize,
     circles: Circles,
     bodies: Bodies,
