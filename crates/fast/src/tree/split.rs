@@ -7,7 +7,7 @@ use super::{Bounds, Item};
 const BINS: usize = 16;
 
 /// A group small enough for one leaf is still split if that leaves less than this much exposure.
-const WORTH_SPLITTING: f32 = 0.75;
+const WORTH_SPLITTING: f32 = 0.65;
 
 /// Reorders the items into two groups, and gives the first one's size and the bounds of both.
 /// `as_leaf` is their bounds, if they would fit in one leaf.
