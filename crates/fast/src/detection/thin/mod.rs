@@ -121,7 +121,8 @@ impl Thin {
         (checker, room): (&mut Checker, &mut Room),
         lists: &mut Lists,
     ) {
-        room.visit(simd, pass.observers, &self.cells, pass.lookers(), self.bands.get(thread));
+        let band = self.bands.get(thread);
+        room.visit(simd, pass.observers, &self.cells, pass.lookers(), band);
         if room.visited.is_empty() {
             return;
         }
@@ -143,7 +144,7 @@ impl Thin {
             checker.tracer.trace(simd, pass.surroundings(), &checker.rays, &sieve.bundles)
         );
         checker.stopwatch.lap(|times| &mut times.rays);
-        apart!(stage_lists: simd, tallies.count(simd, pass, (visited, handed), sieve, checker.tracer.outcomes()));
+        apart!(stage_lists: simd, tallies.count(simd, pass, (band, handed), sieve, checker.tracer.outcomes()));
         apart!(stage_lists: simd, tallies.write(simd, pass, lists));
         checker.stopwatch.lap(|times| &mut times.lists);
 
@@ -265,7 +266,7 @@ fn audit(pass: &Context, (visited, handed): (&[u32], &Handed), sieve: &Sieve) {
     let mut pairs = rustc_hash::FxHashSet::default();
     for bundle in sieve.bundles.iter() {
         let casters = sieve.casters[bundle.rays()].iter();
-        pairs.extend(casters.map(|&rank| (visited[rank as usize] as usize, bundle.viewer.id)));
+        pairs.extend(casters.map(|&slot| (slot as usize, bundle.viewer.id)));
     }
     let observers = visited.iter().map(|&slot| slot as usize);
     for observer in observers.filter(|&slot| !handed.observers.get(slot)) {

@@ -51,7 +51,7 @@ pub(super) struct Sieve {
     finds: Buffer<Find>,
     /// The rays of each target that has any.
     pub(super) bundles: Buffer<Bundle>,
-    /// The rank of the observer at the end of each ray.
+    /// The slot of the observer at the end of each ray.
     pub(super) casters: Buffer<u32>,
 }
 
@@ -202,7 +202,7 @@ impl Sieve {
             (len, start) =
                 (len + usize::from(is_new), select_unpredictable(is_new, writer.len, start));
             let (at, keep) = (first as usize, Keep::of_bits(simd, lanes.into()));
-            put(keep.words(watchers.ranks(simd, at)), casters, writer.len);
+            put(keep.words(watchers.slots(simd, at)), casters, writer.len);
             writer.append(watchers.positions(simd, at), watchers.ids(simd, at), keep);
             let viewer = Viewer { id, eye, blocked_by, looks_back: true };
             bundles[len - 1] = Bundle::new(viewer, start..writer.len);

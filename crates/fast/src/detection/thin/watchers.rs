@@ -11,14 +11,13 @@ use crate::detection::eye::{Eyes, Lens};
 use crate::detection::observers::Observers;
 use crate::lanes::*;
 
-/// The columns of the copy. A *rank* is an observer's place among the visited.
+/// The columns of the copy.
 const POSITION: usize = 0;
 const AHEAD: usize = 3;
 const ID: usize = 6;
-const RANK: usize = 7;
-const SLOT: usize = 8;
+const SLOT: usize = 7;
 /// These are filled in only if observers' sights differ.
-const LENS: usize = 9;
+const LENS: usize = 8;
 const COLUMNS: usize = LENS + Lens::FIELDS;
 
 #[derive(Debug, Default)]
@@ -89,14 +88,13 @@ impl Watchers {
         }
 
         self.set_len(visited.len() + repeated.len());
-        let [ranks, slots] = self.columns_mut(RANK);
-        for (rank, &slot) in visited.iter().enumerate() {
+        let [slots] = self.columns_mut(SLOT);
+        for &slot in visited {
             let start = &mut starts[buckets[slot as usize] as usize];
             *start -= 1;
-            ranks[*start as usize] = rank as u32;
+            slots[*start as usize] = slot;
         }
-        ranks.copy_within(repeated.clone(), visited.len());
-        gather(visited, &ranks[..visited.len() + repeated.len()], slots, |slot| slot);
+        slots.copy_within(repeated, visited.len());
         self.starts = starts;
     }
 
@@ -189,8 +187,8 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn ranks<S: Simd>(&self, simd: S, at: usize) -> S::u32s {
-        words(simd, self.0[RANK], at)
+    pub(super) fn slots<S: Simd>(&self, simd: S, at: usize) -> S::u32s {
+        words(simd, self.0[SLOT], at)
     }
 
     #[inline(always)]
