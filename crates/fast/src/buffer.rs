@@ -23,9 +23,15 @@ impl<T: Copy + Default> Buffer<T> {
     /// downs never need more.
     #[inline(always)]
     pub(crate) fn reset(&mut self, expected: usize) {
+        self.reset_up_to(expected, usize::MAX / 2);
+    }
+
+    /// The same for a list that never holds more than the `most`.
+    #[inline(always)]
+    pub(crate) fn reset_up_to(&mut self, expected: usize, most: usize) {
         self.len = 0;
-        if self.data.len() < expected + expected / 2 + 256 {
-            self.replace(3 * expected + 1024);
+        if self.data.len() < most.min(expected + expected / 2) + 256 {
+            self.replace((most + most / 8).min(3 * expected) + 1024);
         }
     }
 

@@ -88,9 +88,15 @@ impl Default for Lists {
 impl Lists {
     /// Empties the lists, with room for this thread's part of a pass like the `last`.
     #[inline(always)]
-    pub(super) fn reset(&mut self, last: &[Self], threads: usize, has_in_area: bool) {
+    pub(super) fn reset(
+        &mut self,
+        last: &[Self],
+        observers: usize,
+        threads: usize,
+        has_in_area: bool,
+    ) {
         let seen = share(last, threads, |it| it.seen.len);
-        self.entries.reset(share(last, threads, |it| it.entries.len));
+        self.entries.reset_up_to(share(last, threads, |it| it.entries.len), observers);
         self.seen.reset(seen);
         // Far fewer change than are seen, but how many varies far more.
         self.gained.reset(seen / 8);
@@ -105,7 +111,7 @@ impl Lists {
     /// Empties the lists, whatever state they were left in.
     pub(super) fn clear(&mut self) {
         self.optional.reset(&[], 1);
-        self.reset(&[], 1, false);
+        self.reset(&[], 0, 1, false);
     }
 
     /// Starts to load as much as a small pass uses.

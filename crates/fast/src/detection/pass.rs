@@ -224,7 +224,7 @@ impl Detection {
             self.spare_lists.resize_with(threads, Lists::default);
         }
         for lists in &mut self.spare_lists {
-            lists.reset(&self.lists, threads, self.tracks_area);
+            lists.reset(&self.lists, self.observers.roster.len(), threads, self.tracks_area);
         }
     }
 
