@@ -17,7 +17,7 @@ use crate::prefetch::{prefetch, prefetch_at};
 pub(super) struct Worker {
     number: usize,
     checker: Checker,
-    dense: dense::Shortlists,
+    dense: dense::Room,
     thin: thin::Room,
 }
 
@@ -132,7 +132,7 @@ impl Detection {
         let mut pass = context!(self, shortcuts, drift, before);
         let (dense, thin) = (&mut self.dense, &self.thin);
         if is_scheduled {
-            let (Worker { checker, dense: shortlists, thin: room, .. }, schedule) =
+            let (Worker { checker, dense: dense_room, thin: room, .. }, schedule) =
                 (&mut self.workers[0], &mut self.schedule);
             match schedule.budget {
                 None => schedule.choose_all(&self.observers.due),
@@ -142,7 +142,7 @@ impl Detection {
                     }
                     schedule.choose(pass.observers, budget, |wanted, counts| {
                         dispatch!(level, simd => match path {
-                            Path::Dense => dense.count_in_areas(simd, &pass, (checker, shortlists), wanted, counts),
+                            Path::Dense => dense.count_in_areas(simd, &pass, (checker, dense_room), wanted, counts),
                             Path::Thin | Path::Few => room.count_in_areas(simd, &pass, checker, wanted, counts),
                         })
                     })
@@ -197,10 +197,7 @@ impl Detection {
                 (self.thin.index(observers, threads, is_forced), f32::INFINITY)
             }
             Path::Dense => {
-                apart!(
-                    simd,
-                    (self.dense.index(simd, observers, targets, threads), targets.drift(simd))
-                )
+                apart!(simd, (self.dense.index(observers, threads), targets.drift(simd)))
             }
         };
         Plan { path, threads, drift }

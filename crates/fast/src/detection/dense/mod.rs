@@ -24,15 +24,13 @@ use self::poses::Poses;
 use self::regions::Regions;
 use self::scan::Scanner;
 use self::shares::Share;
-use self::shortlists::Everyone;
-pub(super) use self::shortlists::Shortlists;
+use self::shortlists::{Everyone, Shortlists};
 use super::bands::{Band, Bands};
 use super::checker::Checker;
 use super::context::Context;
 use super::lists::Lists;
 use super::observers::Observers;
 use super::shortcuts::Shortcuts;
-use super::targets::Targets;
 use crate::column::Flags;
 use crate::lanes::*;
 
@@ -41,26 +39,45 @@ const OBSERVERS_PER_THREAD: usize = 128;
 
 #[derive(Debug, Default)]
 pub(super) struct Dense {
-    everyone: Everyone,
-    poses: Poses,
+    /// How many passes it has begun.
+    passes: u64,
     bands: Bands,
     /// One for each band.
     shares: Vec<Share>,
     threads: usize,
 }
 
-impl Dense {
-    /// Lists everyone, and gives how many of `threads` can be kept busy.
+/// One thread's room to work in. Each makes its own copy of the crowd, since filling one that other
+/// cores have read would keep them all waiting.
+#[derive(Debug, Default)]
+pub(super) struct Room {
+    /// The pass that the copy is of.
+    pass: u64,
+    everyone: Everyone,
+    poses: Poses,
+    shortlists: Shortlists,
+}
+
+impl Room {
     #[inline(always)]
-    pub(super) fn index<S: Simd>(
-        &mut self,
-        simd: S,
-        observers: &Observers,
-        targets: &Targets,
-        threads: usize,
-    ) -> usize {
-        self.everyone.update(targets);
-        self.poses.update(simd, observers);
+    fn update<S: Simd>(&mut self, simd: S, pass: &Context, number: u64) {
+        if std::mem::replace(&mut self.pass, number) != number {
+            apart!(stage_index: simd, {
+                self.everyone.update(pass.targets);
+                self.poses.update(simd, pass.observers);
+            });
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.everyone.bytes() + self.poses.bytes() + self.shortlists.bytes()
+    }
+}
+
+impl Dense {
+    /// Begins a pass, and gives how many of `threads` can be kept busy.
+    pub(super) fn index(&mut self, observers: &Observers, threads: usize) -> usize {
+        self.passes += 1;
         let total = observers.roster.len();
         let threads = threads.min(total / OBSERVERS_PER_THREAD);
         self.threads = self.bands.draw(observers, (0..total, total), threads);
@@ -75,18 +92,19 @@ impl Dense {
         &mut self,
         simd: S,
         pass: &Context,
-        (checker, shortlists): (&mut Checker, &mut Shortlists),
+        (checker, room): (&mut Checker, &mut Room),
         wanted: &Flags,
         counts: &mut [u32],
     ) {
         let (observers, total) = (pass.observers, pass.observers.roster.len());
+        room.update(simd, pass, self.passes);
         let regions = self.shares[0].regions(
             #[inline(always)]
             |regions| regions.divide(simd, (observers, total), true, |word| wanted.words[word]),
         );
-        shortlists.reset(&self.everyone);
+        room.shortlists.reset(&room.everyone);
         for batch in 0..regions.batches() {
-            let finder = &mut Scanner::new(self, observers, (&regions, batch), shortlists);
+            let finder = &mut Scanner::new(observers, (&regions, batch), room);
             checker.count_in_areas(simd, pass, finder, regions.batch(batch).0, counts);
         }
         drop(regions);
@@ -100,9 +118,10 @@ impl Dense {
         simd: S,
         pass: &Context,
         thread: usize,
-        (checker, shortlists): (&mut Checker, &mut Shortlists),
+        (checker, room): (&mut Checker, &mut Room),
         lists: &mut Lists,
     ) {
+        room.update(simd, pass, self.passes);
         for number in (thread..self.threads).chain(0..thread) {
             let (share, band) = (&self.shares[number], self.bands.get(number));
             let regions = share.regions(
@@ -110,9 +129,9 @@ impl Dense {
                 |regions| apart!(stage_index: simd, self.divide(simd, pass, band, regions)),
             );
             checker.stopwatch.lap(|times| &mut times.index);
-            shortlists.reset(&self.everyone);
+            room.shortlists.reset(&room.everyone);
             for batch in std::iter::from_fn(|| share.take_turn(regions.batches())).flatten() {
-                let finder = &mut Scanner::new(self, pass.observers, (&regions, batch), shortlists);
+                let finder = &mut Scanner::new(pass.observers, (&regions, batch), room);
                 checker.run(simd, pass, finder, regions.batch(batch).0, lists);
             }
         }
@@ -149,6 +168,6 @@ impl Dense {
 
     pub(super) fn bytes(&self) -> usize {
         let shares: usize = self.shares.iter().map(Share::bytes).sum();
-        self.everyone.bytes() + self.poses.bytes() + self.bands.bytes() + shares
+        self.bands.bytes() + shares
     }
 }

@@ -1,8 +1,8 @@
 //! Holds each observer of a batch against its team's shortlist.
 
-use super::Dense;
+use super::Room;
 use super::regions::{Regions, Team};
-use super::shortlists::{Shortlist, Shortlists};
+use super::shortlists::Shortlist;
 use crate::detection::eye::{ENOUGH_RAYS, Eye, Finder, Pose, Scanned};
 use crate::detection::lists::BATCH;
 use crate::detection::observers::Observers;
@@ -11,10 +11,9 @@ use crate::lanes::*;
 use crate::obstacles::{Rays, Writer};
 
 pub(super) struct Scanner<'a> {
-    dense: &'a Dense,
     observers: &'a Observers,
     regions: &'a Regions,
-    shortlists: &'a mut Shortlists,
+    room: &'a mut Room,
     /// The place of the batch's first observer in the order, and the teams from there on.
     first: u32,
     teams: &'a [Team],
@@ -26,20 +25,19 @@ pub(super) struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     #[inline(always)]
     pub(super) fn new(
-        dense: &'a Dense,
         observers: &'a Observers,
         (regions, batch): (&'a Regions, usize),
-        shortlists: &'a mut Shortlists,
+        room: &'a mut Room,
     ) -> Self {
         let ((_, first, teams), (next, ..)) = (regions.batch(batch), regions.batch(batch + 1));
-        Self { dense, observers, regions, shortlists, first, teams, next }
+        Self { observers, regions, room, first, teams, next }
     }
 }
 
 impl Finder for Scanner<'_> {
     #[inline(always)]
     fn poses(&self) -> impl Fn(u32) -> Pose {
-        self.dense.poses.reader()
+        self.room.poses.reader()
     }
 
     #[inline(always)]
@@ -60,11 +58,11 @@ impl Finder for Scanner<'_> {
             if members != 0 {
                 let few = members.count_ones() as usize * 5 / 4;
                 for &slot in self.next.split_off(..few.min(self.next.len())).unwrap_or_default() {
-                    self.dense.poses.prefetch(slot);
+                    self.room.poses.prefetch(slot);
                     self.observers.prefetch(slot as usize);
                 }
-                let index = (&self.dense.everyone, self.regions);
-                let list = apart!(simd, self.shortlists.of(simd, index, team.region));
+                let index = (&self.room.everyone, self.regions);
+                let list = apart!(simd, self.room.shortlists.of(simd, index, team.region));
                 apart!(simd, scan_team(simd, (eyes, members), list, rays, scanned));
             }
         }

@@ -110,7 +110,7 @@ impl Everyone {
 
 /// One thread's lists.
 #[derive(Debug, Default)]
-pub(in crate::detection) struct Shortlists {
+pub(super) struct Shortlists {
     room: Column<f32>,
     /// The list at each depth. The first stands for [`Everyone`].
     stack: [Listed; DEEPEST + 1],
@@ -164,7 +164,7 @@ impl Shortlists {
         Shortlist::new(&self.room.as_slice()[start..end], len)
     }
 
-    pub(in crate::detection) fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         self.room.bytes()
     }
 }
