@@ -1,4 +1,4 @@
-//! The spheres and capsules in a cut of the loose tree, as seen from above.
+//! The spheres and capsules in some nodes of the loose tree, as seen from above.
 //!
 //! Each has an outer circle, which a ray must meet to be blocked. One that stands upright, as a
 //! body does, has an inner circle too, which it fills at every height that the rays pass through.

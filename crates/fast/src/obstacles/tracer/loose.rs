@@ -1,10 +1,10 @@
 //! Traces the rays that are still clear among the obstacles that move.
 //!
 //! ```text
-//! cut the loose tree for a batch of neighbours, or for each fan if they are scattered
+//! search the loose tree for a batch of neighbours, or for each fan if they are scattered
 //! for each fan:
-//!     trace it among the cut's spheres and capsules, sixteen boxes at a time      (bodies)
-//!     trace it among the cut's other boxes as in any tree                         (descent)
+//!     trace it among the spheres and capsules found, a node's at a time           (bodies)
+//!     trace it among a cut of the other boxes, as in any tree                     (descent)
 //! ```
 
 use tickproof_spec::Layers;
