@@ -69,6 +69,11 @@ def copy_workspace(sources: dict[Path, str]) -> None:
         if not copy.exists() or copy.read_bytes() != content:
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
+    # A file that has since been moved could clash with its new self.
+    for folder in {name.parent for name in wanted}:
+        for copy in (COPY / folder).iterdir():
+            if copy.is_file() and copy.relative_to(COPY) not in wanted:
+                copy.unlink()
 
 
 def build() -> str:
