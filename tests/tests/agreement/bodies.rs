@@ -30,6 +30,8 @@ fn bodies_block_among_walls_however_many_are_near() {
             let mut body = match choices.below(8) {
                 0 => Obstacle::cuboid(at, Vec3::splat(radius)),
                 1 => Obstacle::sphere(at, radius),
+                // These reach past every ray's heights, and so have inner circles.
+                2 | 3 => Obstacle::capsule(at.with_z(-1.0), at.with_z(3.0), radius),
                 _ => Obstacle::capsule(at.with_z(0.3), at, radius),
             };
             body.owner = choices.one_in(8).then(|| first + choices.below(OBSERVERS + TARGETS));
@@ -81,6 +83,13 @@ fn a_ray_that_grazes_a_body_is_blocked_as_the_rule_says() {
         body.layers = Layers::from_bits(choices.pick(&[1, 1, 1, 1, 2]));
         body.owner = choices.one_in(10).then(|| choices.below(OBSERVERS + TARGETS));
         on_both!(worlds.set_obstacle(100, body));
+        // A body that is alone in the loose tree has no node, and so no inner circle.
+        if !choices.one_in(8) {
+            for depth in [50.0, 60.0] {
+                let below = foot - Vec3::Z * depth * radius;
+                on_both!(worlds.set_obstacle(101, Obstacle::sphere(below, radius)));
+            }
+        }
 
         // Heights are in radii above the foot, and may be on either cap.
         let level = choices.pick(&[2.0, 2.0, 0.0, -0.6, 4.6, 4.99]);
