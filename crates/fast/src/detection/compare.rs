@@ -48,7 +48,7 @@ pub(super) fn compare<S: Simd>(
 /// The same for the used lanes of one block, at a cost that does not depend on how many differ.
 #[inline(always)]
 pub(super) fn compare_block<S: Simd>(
-    _: S,
+    simd: S,
     (now, is_used): (u32x16<S>, mask32x16<S>),
     before: &[Id],
     gained: &mut [Id],
@@ -60,6 +60,11 @@ pub(super) fn compare_block<S: Simd>(
         (is_new, lost[losses]) = (is_new & !is_here, id);
         losses += usize::from(!is_here.any_true());
     }
-    put(now.compress(is_new), gained, 0);
-    [is_new.to_bitmask().count_ones() as usize, losses]
+    let (is_new, mut gains) = (is_new.to_bitmask(), 0);
+    for at in vectors(simd, BLOCK) {
+        let keep = Keep::of_bits(simd, is_new >> at);
+        put(keep.words(words(simd, now.as_slice(), at)), gained, gains);
+        gains += keep.count();
+    }
+    [gains, losses]
 }

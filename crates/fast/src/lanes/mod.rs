@@ -21,6 +21,7 @@ macro_rules! operators {
 }
 
 mod doubles;
+mod fours;
 mod keep;
 mod triple;
 
@@ -29,6 +30,7 @@ use glam::Vec4;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
 pub(crate) use self::doubles::{Both, Doubles};
+pub(crate) use self::fours::{FOURS, fields_of, put_records, shuffled, side_by_side};
 pub(crate) use self::keep::Keep;
 pub(crate) use self::triple::Triple;
 
@@ -97,6 +99,18 @@ pub(crate) const fn width<S: Simd>() -> usize {
 #[inline(always)]
 pub(crate) fn vectors<S: Simd>(_: S, count: usize) -> impl Iterator<Item = usize> {
     (0..count.div_ceil(width::<S>())).map(|vector| vector * width::<S>())
+}
+
+/// The same for a whole number of vectors, in a form that shows the compiler that each is in bounds.
+#[inline(always)]
+pub(crate) fn whole_vectors<S: Simd>(_: S, count: usize) -> impl Iterator<Item = usize> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        (next < count.saturating_sub(width::<S>() - 1)).then(|| {
+            next += width::<S>();
+            next - width::<S>()
+        })
+    })
 }
 
 /// The same two at a time, for loops in which a branch between one and two would often be mispredicted.
@@ -170,6 +184,12 @@ pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> S::mask32s {
     lane_numbers(simd).bitcast::<S::i32s>().simd_lt(count)
 }
 
+/// A mask from the lowest of some bits, one for each lane.
+#[inline(always)]
+pub(crate) fn mask_of<S: Simd>(simd: S, bits: u64) -> S::mask32s {
+    S::mask32s::from_bitmask(simd, bits & low_bits(width::<S>()))
+}
+
 /// All ones in the lanes of a mask, and zeros in the rest.
 #[inline(always)]
 pub(crate) fn ones<S: Simd>(mask: S::mask32s) -> S::u32s {
@@ -216,8 +236,8 @@ fn reduce_each<S: Simd>(
     join: impl Fn(S::f32s, S::f32s) -> S::f32s,
     join_fours: impl Fn(Vec4, Vec4) -> Vec4,
 ) -> Vec4 {
-    let (xz, yw) = (x.interleave(z), y.interleave(w));
-    let (low, high) = join(xz.0, xz.1).interleave(join(yw.0, yw.1));
+    let (xz, yw) = (fours::zip(x.token(), x, z), fours::zip(x.token(), y, w));
+    let [low, high] = fours::zip(x.token(), join(xz[0], xz[1]), join(yw[0], yw[1]));
     let all = join(low, high);
     let fours = all.as_slice().as_chunks().0.iter().map(|&four| Vec4::from_array(four));
     fours.reduce(join_fours).unwrap_or_default()

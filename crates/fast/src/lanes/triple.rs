@@ -63,10 +63,11 @@ impl<S: Simd> Triple<S> {
     /// A vector's worth of points that each have a fourth number, and those numbers.
     #[inline(always)]
     pub(crate) fn of_fours(simd: S, fours: &[[f32; 4]]) -> (Self, S::f32s) {
-        let (flat, width) = (&fours.as_flattened()[..4 * width::<S>()], width::<S>());
-        let low = floats(simd, flat, 0).deinterleave(floats(simd, flat, width));
-        let high = floats(simd, flat, 2 * width).deinterleave(floats(simd, flat, 3 * width));
-        let ((x, z), (y, fourth)) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
+        let [x, y, z, fourth] = fields_of(
+            simd,
+            #[inline(always)]
+            |lane| load(simd, &fours[lane], 0),
+        );
         (Self { x, y, z }, fourth)
     }
 
@@ -158,12 +159,6 @@ impl<S: Simd> Triple<S> {
     #[inline(always)]
     pub(crate) fn largest(self) -> S::f32s {
         self.x.max(self.y).max(self.z)
-    }
-
-    /// Negative in the lanes where some axis has its sign bit set.
-    #[inline(always)]
-    pub(crate) fn signs(self) -> S::i32s {
-        (self.x.to_bits() | self.y.to_bits() | self.z.to_bits()).bitcast()
     }
 
     /// The lanes where no axis exceeds `other`'s.

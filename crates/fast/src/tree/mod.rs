@@ -72,13 +72,26 @@ impl Bounds {
         middle: Triple<S>,
         half: Triple<S>,
     ) -> S::mask32s {
-        let (least, greatest) = (middle - half, middle + half);
+        self.overlaps_corners(simd, [middle - half, middle + half], true)
+    }
+
+    /// The same from their least and greatest corners. Without `heights`, it is as seen from above.
+    #[inline(always)]
+    pub(crate) fn overlaps_corners<S: Simd>(
+        self,
+        simd: S,
+        [least, greatest]: [Triple<S>; 2],
+        heights: bool,
+    ) -> S::mask32s {
         // A difference keeps its sign however it is rounded, and signs are quicker to join than masks.
-        let (ahead, behind) = (
-            greatest - Triple::splat(simd, self.min.into()),
-            Triple::splat(simd, self.max.into()) - least,
-        );
-        (ahead.signs() | behind.signs()).simd_ge(0)
+        let ahead = greatest - Triple::splat(simd, self.min.into());
+        let behind = Triple::splat(simd, self.max.into()) - least;
+        let mut signs =
+            ahead.x.to_bits() | behind.x.to_bits() | ahead.y.to_bits() | behind.y.to_bits();
+        if heights {
+            signs |= ahead.z.to_bits() | behind.z.to_bits();
+        }
+        signs.bitcast::<S::i32s>().simd_ge(0)
     }
 
     #[inline(always)]

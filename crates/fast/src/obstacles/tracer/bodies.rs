@@ -215,10 +215,7 @@ impl Bodies {
         let (runs, mut within) = (&near.runs[..near.runs_len], [0u16; MOST_RUNS]);
         for (&run, within) in runs.iter().zip(&mut within) {
             let (run, bounds) = (run as usize / BLOCK % RUNS, self.sheaves[sheaf_of(run)].bounds);
-            *within = match circles.is_level {
-                true => circles.within::<S, 2>(simd, run, bounds),
-                false => circles.within::<S, 3>(simd, run, bounds),
-            };
+            *within = circles.within(simd, run, bounds);
         }
         for (&run, &within) in runs.iter().zip(&within) {
             for at in vectors(simd, BLOCK) {
@@ -229,10 +226,10 @@ impl Bodies {
             self.sheaves[sheaf_of(run)].circles_end = len as u32;
         }
         near.len = len;
-        for four in 0..MOST_CIRCLES.min(len).div_ceil(4) {
-            let gathered = circles.gather(simd, near.places.as_chunks().0[four]);
-            for (field, numbers) in near.fields.iter_mut().zip(gathered) {
-                field.as_chunks_mut().0[four] = numbers;
+        for at in vectors(simd, MOST_CIRCLES.min(len)) {
+            let gathered = circles.gather(simd, &near.places[at..at + width::<S>()]);
+            for (field, lanes) in near.fields.iter_mut().zip(gathered) {
+                put(lanes.to_bits(), field, at);
             }
         }
     }

@@ -3,7 +3,6 @@
 //! Each has an outer circle, which a ray must meet to be blocked. One that stands upright, as a
 //! body does, has an inner circle too, which it fills at every height that the rays pass through.
 
-use fearless_simd::u32x4;
 use glam::Vec3;
 use tickproof_spec::Layers;
 
@@ -25,20 +24,20 @@ pub(super) struct Circles {
     /// The least and the greatest corners of each one's box, which is empty in an unused lane.
     corners: [[[f32; ROOM]; 3]; 2],
     /// The x and y of each one's centre, its [`Radii`] and its item.
-    records: [[u32; 4]; ROOM],
+    records: [[f32; 4]; ROOM],
     /// Each one's obstacle.
     slots: [[u32; BLOCK]; RUNS],
     /// The corners of each run.
     runs: [[[f32; RUNS]; 3]; 2],
     len: usize,
     /// Whether the rays span less height than a circle, so that heights would tell few apart.
-    pub(super) is_level: bool,
+    is_level: bool,
 }
 
 impl Circles {
     pub(super) const NONE: Self = Self {
         corners: [[[0.0; _]; 3]; 2],
-        records: [[0; 4]; _],
+        records: [[0.0; 4]; _],
         slots: [[0; _]; _],
         runs: [[[0.0; _]; 3]; 2],
         len: 0,
@@ -66,10 +65,7 @@ impl Circles {
             self.slots[run] = node.owner;
             for lane in vectors(simd, BLOCK) {
                 let ((middle, half), at) = (node.vector(simd, lane), run * BLOCK + lane);
-                let counts = S::mask32s::from_bitmask(
-                    simd,
-                    u64::from(lanes) >> lane & low_bits(width::<S>()),
-                );
+                let counts = mask_of(simd, u64::from(lanes) >> lane);
                 let (low, high) =
                     ((middle - half).only_in(counts, far), (middle + half).only_in(counts, -far));
                 low.put(&mut self.corners[0], at);
@@ -94,16 +90,12 @@ impl Circles {
                 let is_solid = (layers & blocked_by.bits()).simd_ne(0);
                 let radii = Radii::<S>::new(outer, is_solid.select(inner, splat(simd, -1.0)));
                 let fields = [
-                    middle.x.to_bits(),
-                    middle.y.to_bits(),
-                    radii.0,
-                    words(simd, &node.item, lane),
+                    middle.x,
+                    middle.y,
+                    radii.0.bitcast(),
+                    words(simd, &node.item, lane).bitcast(),
                 ];
-                let records = self.records[at..][..width::<S>()].as_chunks_mut().0;
-                for (four, records) in records.iter_mut().enumerate() {
-                    let part = |field: usize| fields[field].as_slice().as_chunks().0[four];
-                    *records = transposed(simd, [part(0), part(1), part(2), part(3)]);
-                }
+                put_records(simd, fields, &mut self.records[at..]);
             }
             let found = Bounds::of_lanes(least, greatest);
             for (corner, found) in self.runs.iter_mut().zip([found.min, found.max]) {
@@ -130,7 +122,7 @@ impl Circles {
     ) -> usize {
         let (runs, mut len) = (self.len.min(RUNS), 0);
         for at in vectors(simd, runs) {
-            let within = overlaps::<S, _, 3>(simd, &self.runs, at, bounds);
+            let within = self.overlaps(simd, &self.runs, at, bounds);
             let keep = Keep::of_bits(simd, within & low_bits(runs - at));
             put((keep.numbers() << BLOCK.ilog2()) + (tag + (at * BLOCK) as u32), starts, len);
             len += keep.count();
@@ -138,25 +130,36 @@ impl Circles {
         len
     }
 
-    /// The records of four circles, field by field. Only the low bits of their numbers count.
+    /// The records of a vector of circles, field by field. Only the low bits of their numbers count.
     #[inline(always)]
-    pub(super) fn gather<S: Simd>(&self, simd: S, numbers: [u32; 4]) -> [[u32; 4]; 4] {
-        transposed(simd, numbers.map(|number| self.records[number as usize % (RUNS * BLOCK)]))
+    pub(super) fn gather<S: Simd>(&self, simd: S, numbers: &[u32]) -> [S::f32s; 4] {
+        fields_of(
+            simd,
+            #[inline(always)]
+            |lane| load(simd, &self.records[numbers[lane] as usize % (RUNS * BLOCK)], 0),
+        )
     }
 
-    /// A bit for each circle of a run that may be within some bounds, along the first so many axes.
+    /// A bit for each circle of a run that may be within some bounds.
     #[inline(always)]
-    pub(super) fn within<S: Simd, const AXES: usize>(
-        &self,
-        simd: S,
-        run: usize,
-        bounds: Bounds,
-    ) -> u16 {
+    pub(super) fn within<S: Simd>(&self, simd: S, run: usize, bounds: Bounds) -> u16 {
         let mut within = 0;
         for at in vectors(simd, BLOCK) {
-            within |= overlaps::<S, _, AXES>(simd, &self.corners, run * BLOCK + at, bounds) << at;
+            within |= self.overlaps(simd, &self.corners, run * BLOCK + at, bounds) << at;
         }
         within as u16
+    }
+
+    #[inline(always)]
+    fn overlaps<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        [least, greatest]: &[[[f32; N]; 3]; 2],
+        at: usize,
+        bounds: Bounds,
+    ) -> u64 {
+        let corners = [Triple::load(simd, least, at), Triple::load(simd, greatest, at)];
+        bounds.overlaps_corners(simd, corners, !self.is_level).to_bitmask()
     }
 }
 
@@ -182,31 +185,6 @@ impl<S: Simd> Radii<S> {
     pub(super) fn inner(self) -> S::f32s {
         (self.0 << 16).bitcast()
     }
-}
-
-#[inline(always)]
-fn transposed<S: Simd>(simd: S, [a, b, c, d]: [[u32; 4]; 4]) -> [[u32; 4]; 4] {
-    let (a, b) = (u32x4::simd_from(simd, a), u32x4::simd_from(simd, b));
-    let (ac, bd) =
-        (a.interleave(u32x4::simd_from(simd, c)), b.interleave(u32x4::simd_from(simd, d)));
-    let (low, high) = (ac.0.interleave(bd.0), ac.1.interleave(bd.1));
-    [low.0.into(), low.1.into(), high.0.into(), high.1.into()]
-}
-
-#[inline(always)]
-fn overlaps<S: Simd, const N: usize, const AXES: usize>(
-    simd: S,
-    [least, greatest]: &[[[f32; N]; 3]; 2],
-    at: usize,
-    Bounds { min, max }: Bounds,
-) -> u64 {
-    // A difference keeps its sign however it is rounded.
-    let mut signs = S::u32s::splat(simd, 0);
-    for axis in 0..AXES {
-        signs |= (floats(simd, &greatest[axis], at) - min[axis]).to_bits()
-            | (splat(simd, max[axis]) - floats(simd, &least[axis], at)).to_bits();
-    }
-    signs.bitcast::<S::i32s>().simd_ge(0).to_bitmask()
 }
 
 #[inline(always)]

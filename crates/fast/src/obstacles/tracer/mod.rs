@@ -130,7 +130,7 @@ impl Outcome {
     /// The clear rays among a vector of them.
     #[inline(always)]
     pub(crate) fn clear_lanes<S: Simd>(&self, simd: S, at: usize) -> S::mask32s {
-        S::mask32s::from_bitmask(simd, self.clear >> at & low_bits(width::<S>()))
+        mask_of(simd, self.clear >> at)
     }
 
     /// The bounds of its eye and of its clear rays' ends.
