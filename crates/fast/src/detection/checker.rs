@@ -293,11 +293,12 @@ impl Checker {
         for fan in self.tracer.outcomes() {
             let (number, first) =
                 (usize::from(numbers[fan.bundle as usize % BATCH]) % BATCH, fan.first as usize);
+            let ids = self.rays.fan(first).ids;
             // Two blocks in any case, since a branch between one and two would often be mispredicted.
             for start in [0, 2 * BLOCK] {
                 for at in vectors(simd, 2 * BLOCK).map(|at| start + at) {
                     let keep = Keep::of_bits(simd, fan.clear >> at);
-                    put(keep.words(words(simd, &self.rays.ids, first + at)), found, len);
+                    put(keep.words(words(simd, ids, at)), found, len);
                     len += keep.count();
                 }
                 if fan.count as usize <= 2 * BLOCK {

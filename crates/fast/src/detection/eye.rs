@@ -193,24 +193,19 @@ impl<S: Simd> Eyes<S> {
         self.sift(Candidates { positions, ids: self.ids, layers: self.looks_for }).margin
     }
 
-    /// A quicker [`sift`](Self::sift) for one observer in every lane, which leaves more in doubt. It
-    /// gives the points looked at, and the bits of their *depths*, whose sign is set unless the lane is
-    /// likely. Those that are deeper than [`Optics::shallow`] are surely within the range and the
-    /// cone. An observer `IS_PLAIN` if it is not planar and has no close radius.
+    /// A quicker [`sift`](Self::sift) for one observer in every lane, which leaves more in doubt and
+    /// asks nothing about who the targets are. It gives the bits of their *depths*, whose sign is set
+    /// unless the lane is likely. Those that are deeper than [`Optics::shallow`] are surely within
+    /// the range and the cone. An observer `IS_PLAIN` if it is not planar and has no close radius.
     #[inline(always)]
-    pub(super) fn glance<const IS_PLAIN: bool>(
-        &self,
-        candidates: Candidates<S>,
-    ) -> (Triple<S>, S::u32s) {
-        let ends = if IS_PLAIN { candidates.positions } else { self.look_at(candidates.positions) };
-        let to_point = ends - self.position;
+    pub(super) fn glance<const IS_PLAIN: bool>(&self, points: Triple<S>) -> S::u32s {
+        let to_point = if IS_PLAIN { points } else { self.look_at(points) } - self.position;
         let squared = to_point.dot(to_point);
         let (_, mut near_cone) = in_cone::<S>(self.ahead.dot(to_point), squared, self.lenience);
         if !IS_PLAIN {
             near_cone = near_cone.max(self.maybe_close - squared);
         }
-        let depth = near_cone.min(self.reach_squared - squared);
-        (ends, depth.to_bits() | !ones::<S>(self.wants(candidates)))
+        near_cone.min(self.reach_squared - squared).to_bits()
     }
 
     /// The lanes in which a point is in reach, height aside. They include all that are
@@ -222,7 +217,7 @@ impl<S: Simd> Eyes<S> {
     }
 
     #[inline(always)]
-    fn wants(&self, candidates: Candidates<S>) -> S::mask32s {
+    pub(super) fn wants(&self, candidates: Candidates<S>) -> S::mask32s {
         (candidates.layers & self.looks_for).simd_ne(0) & candidates.ids.simd_ne(self.ids)
     }
 

@@ -39,7 +39,7 @@ impl Place {
 
     #[inline(always)]
     pub(super) fn only_if(self, is_current: bool) -> Self {
-        Self(self.0 * u64::from(is_current))
+        Self(std::hint::select_unpredictable(is_current, self.0, 0))
     }
 
     #[inline(always)]

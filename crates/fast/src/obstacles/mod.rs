@@ -30,7 +30,7 @@ use glam::{Vec3, Vec4};
 pub use mesh::prepare_mesh;
 pub(crate) use part::Part;
 pub(crate) use ray::{Crossing, Filter, Segment, Walker};
-pub(crate) use rays::{Rays, Writer};
+pub(crate) use rays::Rays;
 use rustc_hash::FxHashMap;
 pub(crate) use strays::{STRAYS, Stray, Strays};
 use tickproof_math::capsule::Capsule;

@@ -120,8 +120,13 @@ impl Writer<'_> {
     /// Appends the lanes in `keep`.
     #[inline(always)]
     pub(crate) fn append<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, keep: Keep<S>) {
-        put(keep.words(ids), self.ids, self.len);
-        keep.triple(ends).put(&mut self.ends, self.len);
+        self.put(keep.triple(ends), keep.words(ids), self.len);
         self.len += keep.count();
+    }
+
+    #[inline(always)]
+    pub(crate) fn put<S: Simd>(&mut self, ends: Triple<S>, ids: S::u32s, at: usize) {
+        put(ids, self.ids, at);
+        ends.put(&mut self.ends, at);
     }
 }

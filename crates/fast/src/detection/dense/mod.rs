@@ -7,6 +7,7 @@
 //!     for each team:
 //!         sift the targets, in order of id, down to those that it may see       (shortlists)
 //!         test them for each of its observers, a vector at a time               (scan)
+//!     fetch the fields of those that were found, which are the ends of rays     (everyone)
 //!     trace the batch's rays, and write its lists
 //! ```
 //!
@@ -14,17 +15,19 @@
 //! teleporting costs nothing here. A batch's rays lie close together, and share their search of the
 //! obstacles.
 
+mod everyone;
 mod poses;
 mod regions;
 mod scan;
 mod shares;
 mod shortlists;
 
+use self::everyone::Everyone;
 use self::poses::Poses;
 use self::regions::Regions;
-use self::scan::Scanner;
+use self::scan::{Notes, Scanner};
 use self::shares::Share;
-use self::shortlists::{Everyone, Shortlists};
+use self::shortlists::Shortlists;
 use super::bands::{Band, Bands};
 use super::checker::Checker;
 use super::context::Context;
@@ -56,6 +59,7 @@ pub(super) struct Room {
     everyone: Everyone,
     poses: Poses,
     shortlists: Shortlists,
+    notes: Notes,
 }
 
 impl Room {
@@ -63,14 +67,15 @@ impl Room {
     fn update<S: Simd>(&mut self, simd: S, pass: &Context, number: u64) {
         if std::mem::replace(&mut self.pass, number) != number {
             apart!(stage_index: simd, {
-                self.everyone.update(pass.targets);
-                self.poses.update(simd, pass.observers);
-            });
+                            self.everyone.update(pass.targets);
+            self.shortlists.update(simd, &self.everyone);
+                            self.poses.update(simd, pass.observers);
+                        });
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.everyone.bytes() + self.poses.bytes() + self.shortlists.bytes()
+        self.everyone.bytes() + self.poses.bytes() + self.shortlists.bytes() + self.notes.bytes()
     }
 }
 
@@ -102,7 +107,7 @@ impl Dense {
             #[inline(always)]
             |regions| regions.divide(simd, (observers, total), true, |word| wanted.words[word]),
         );
-        room.shortlists.reset(&room.everyone);
+        room.shortlists.reset();
         for batch in 0..regions.batches() {
             let finder = &mut Scanner::new(observers, (&regions, batch), room);
             checker.count_in_areas(simd, pass, finder, regions.batch(batch).0, counts);
@@ -129,7 +134,7 @@ impl Dense {
                 |regions| apart!(stage_index: simd, self.divide(simd, pass, band, regions)),
             );
             checker.stopwatch.lap(|times| &mut times.index);
-            room.shortlists.reset(&room.everyone);
+            room.shortlists.reset();
             for batch in std::iter::from_fn(|| share.take_turn(regions.batches())).flatten() {
                 let finder = &mut Scanner::new(pass.observers, (&regions, batch), room);
                 checker.run(simd, pass, finder, regions.batch(batch).0, lists);

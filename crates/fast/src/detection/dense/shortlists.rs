@@ -5,48 +5,85 @@
 
 use glam::{Vec3A, Vec4Swizzles};
 
+use super::everyone::{Everyone, FIELDS};
 use super::regions::{DEEPEST, Extent, Regions};
-use crate::column::{Column, split_evenly};
-use crate::detection::eye::Candidates;
+use crate::buffer::Buffer;
+use crate::column::Column;
 use crate::detection::optics::{ANY_HEIGHT, BALL_SLACK, SQUARE_UNDERFLOW};
-use crate::detection::targets::Targets;
 use crate::lanes::*;
+use crate::table::Table;
 
-/// A target's x, y, z, id and layers.
-const FIELDS: usize = 5;
+/// A bit for each lane of one vector of a list. Tests only note these, and a later loop picks the
+/// lanes out. In one loop, each step would wait so long on the last that few could overlap.
+pub(super) type Finds = u16;
 
-/// Some targets, field by field. The lanes that fill up its last vector are on no layer.
+/// Some whole vectors of targets, field by field.
 #[derive(Clone, Copy)]
 pub(super) struct Shortlist<'a> {
     fields: [&'a [f32]; FIELDS],
-    pub(super) len: usize,
+    pub(super) places: &'a [u32],
 }
 
 impl<'a> Shortlist<'a> {
-    /// `room` is [`room_for`] at least so many.
     #[inline(always)]
-    fn new(room: &'a [f32], len: usize) -> Self {
-        let (stride, used) = (room.len() / FIELDS, len.next_multiple_of(BLOCK));
-        let mut fields = [&[][..]; FIELDS];
-        for (number, field) in fields.iter_mut().enumerate() {
-            *field = &room[number * stride..][..used];
-        }
-        Self { fields, len }
-    }
-
-    #[inline(always)]
-    pub(super) fn candidates<S: Simd>(&self, simd: S, at: usize) -> Candidates<S> {
-        let [x, y, z, ids, layers] = self.fields;
-        Candidates {
-            positions: Triple::load(simd, &[x, y, z], at),
-            ids: floats(simd, ids, at).to_bits(),
-            layers: floats(simd, layers, at).to_bits(),
+    fn new(table: &'a Table<FIELDS>, places: &'a [u32], Listed { start, end, .. }: Listed) -> Self {
+        let [x, y, z, ids] = table.lanes();
+        Self {
+            fields: [&x[start..end], &y[start..end], &z[start..end], &ids[start..end]],
+            places: &places[start..end],
         }
     }
 
-    /// Writes the targets that may be in some balls, and counts them.
+    /// Shows the compiler that its fields are equally long, so that one bounds check serves all.
     #[inline(always)]
-    fn sift<S: Simd>(self, simd: S, balls: Extent, room: &mut [f32]) -> usize {
+    pub(super) fn evened(self) -> Self {
+        let (Self { fields: [x, y, z, ids], places }, len) = (self, self.places.len());
+        Self { fields: [&x[..len], &y[..len], &z[..len], &ids[..len]], places }
+    }
+
+    #[inline(always)]
+    pub(super) fn positions<S: Simd>(self, simd: S, at: usize) -> Triple<S> {
+        let [x, y, z, _] = self.fields;
+        Triple::load(simd, &[x, y, z], at)
+    }
+
+    #[inline(always)]
+    pub(super) fn ids<S: Simd>(self, simd: S, at: usize) -> S::u32s {
+        floats(simd, self.fields[3], at).to_bits()
+    }
+
+    /// Adds the places of some finds in one vector to a list of `len`, and gives its new length.
+    #[inline(always)]
+    pub(super) fn pick<S: Simd>(
+        self,
+        simd: S,
+        (at, finds): (usize, Finds),
+        places: &mut [u32],
+        len: usize,
+    ) -> usize {
+        let keep = Keep::of_bits(simd, finds.into());
+        put(keep.words(words(simd, self.places, at)), places, len);
+        len + keep.count()
+    }
+
+    /// The same for every vector.
+    #[inline(always)]
+    pub(super) fn pick_all<S: Simd>(
+        self,
+        simd: S,
+        finds: &[Finds],
+        places: &mut [u32],
+        mut len: usize,
+    ) -> usize {
+        for (at, &finds) in whole_vectors(simd, self.places.len()).zip(finds) {
+            len = self.pick(simd, (at, finds), places, len);
+        }
+        len
+    }
+
+    /// Finds the targets that may be in some balls.
+    #[inline(always)]
+    fn sift<S: Simd>(self, simd: S, balls: Extent, finds: &mut [Finds]) {
         let (mut min, mut max) = (balls.min.xyz(), balls.max.xyz());
         let mut furthest = Vec3A::from(min).abs().max(Vec3A::from(max).abs());
         if max.z >= ANY_HEIGHT {
@@ -54,65 +91,22 @@ impl<'a> Shortlist<'a> {
         }
         let radius = balls.max.w * BALL_SLACK + 4.0 * ROUNDING * furthest.element_sum();
         let (min, max) = (Triple::splat(simd, min), Triple::splat(simd, max));
-        let (mut fields, mut len) = (split_evenly::<_, FIELDS>(room), 0);
-        for at in vectors(simd, self.len) {
-            let Candidates { positions, ids, layers } = self.candidates(simd, at);
+        for (at, finds) in whole_vectors(simd, self.places.len()).zip(finds) {
+            let positions = self.positions(simd, at);
             let gap = positions - positions.max(min).min(max);
             let is_near = gap.dot(gap).simd_le(radius * radius + SQUARE_UNDERFLOW);
-            let keep = Keep::new(simd, is_near & layers.simd_ne(0));
-            let Triple { x, y, z } = keep.triple(positions);
-            let (ids, layers) = (keep.words(ids).bitcast(), keep.words(layers).bitcast());
-            for (field, lanes) in fields.iter_mut().zip([x, y, z, ids, layers]) {
-                put(lanes, field, len);
-            }
-            len += keep.count();
-        }
-        fields.iter_mut().for_each(
-            #[inline(always)]
-            |field| put(splat(simd, 0.0), field, len),
-        );
-        len
-    }
-}
-
-/// How many numbers a list of up to so many targets takes.
-#[inline(always)]
-fn room_for(targets: usize) -> usize {
-    FIELDS * (targets.next_multiple_of(BLOCK) + BLOCK)
-}
-
-/// The list of the whole world.
-#[derive(Debug, Default)]
-pub(super) struct Everyone {
-    room: Column<f32>,
-    len: usize,
-}
-
-impl Everyone {
-    pub(super) fn update(&mut self, targets: &Targets) {
-        let entries = targets.by_id.entries();
-        self.len = entries.len();
-        self.room.set_len(room_for(self.len));
-        let (positions, all_layers) = (targets.position.reader(), &targets.layers[..self.len]);
-        let [x, y, z, ids, layers] = split_evenly(self.room.as_mut_slice());
-        layers[self.len..].fill(0.0);
-        for (place, &(id, slot)) in entries.iter().enumerate().take(x.len()) {
-            (x[place], y[place], z[place]) = positions(slot as usize).into();
-            ids[place] = f32::from_bits(id);
-            layers[place] = f32::from_bits(all_layers[slot as usize].bits());
+            *finds = is_near.to_bitmask() as Finds;
         }
     }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.room.bytes()
-    }
 }
 
-/// One thread's lists.
+/// One thread's lists, one after the other.
 #[derive(Debug, Default)]
 pub(super) struct Shortlists {
-    room: Column<f32>,
-    /// The list at each depth. The first stands for [`Everyone`].
+    fields: Table<FIELDS>,
+    places: Column<u32>,
+    finds: Buffer<Finds>,
+    /// The list at each depth. The first is of the whole world.
     stack: [Listed; DEEPEST + 1],
     depth: usize,
 }
@@ -120,18 +114,28 @@ pub(super) struct Shortlists {
 #[derive(Clone, Copy, Debug, Default)]
 struct Listed {
     region: u32,
-    /// Its part of the room.
     start: usize,
     end: usize,
-    len: usize,
 }
 
 impl Shortlists {
+    /// Lists the whole world.
+    #[inline(always)]
+    pub(super) fn update<S: Simd>(&mut self, simd: S, everyone: &Everyone) {
+        let len = everyone.places().len();
+        self.make_room(3 * len + 16 * BLOCK);
+        self.places
+            .as_mut_slice()
+            .iter_mut()
+            .zip(everyone.places())
+            .for_each(|(room, place)| *room = place);
+        self.stack[0].end = self.complete(simd, everyone, 0, len);
+    }
+
     /// Forgets the lists of earlier regions.
     #[inline(always)]
-    pub(super) fn reset(&mut self, everyone: &Everyone) {
-        (self.stack[0].len, self.depth) = (everyone.len, 0);
-        self.room.set_len(self.room.len().max(3 * everyone.room.len()));
+    pub(super) fn reset(&mut self) {
+        self.depth = 0;
     }
 
     #[inline(always)]
@@ -149,22 +153,51 @@ impl Shortlists {
         }
         for depth in depth..deepest {
             let (from, region) = (self.stack[depth], self.stack[depth + 1].region);
-            let end = from.end + room_for(from.len);
-            if end > self.room.len() {
-                self.room.set_len(2 * end);
-            }
-            let (below, room) = self.room.as_mut_slice()[..end].split_at_mut(from.end);
-            let source = if depth == 0 { everyone.room.as_slice() } else { &below[from.start..] };
-            let balls = regions.all[region as usize].extent;
-            let len = Shortlist::new(source, from.len).sift(simd, balls, room);
-            self.stack[depth + 1] = Listed { region, start: from.end, end, len };
+            self.make_room(2 * from.end - from.start);
+            let (below, room) = self.places.as_mut_slice().split_at_mut(from.end);
+            let list = Shortlist::new(&self.fields, below, from);
+            let finds = self.finds.emptied_room(list.places.len() / width::<S>());
+            list.sift(simd, regions.all[region as usize].extent, finds);
+            let len = list.pick_all(simd, finds, room, 0);
+            let end = self.complete(simd, everyone, from.end, len);
+            self.stack[depth + 1] = Listed { region, start: from.end, end };
         }
         self.depth = deepest;
-        let Listed { start, end, len, .. } = self.stack[deepest];
-        Shortlist::new(&self.room.as_slice()[start..end], len)
+        Shortlist::new(&self.fields, self.places.as_slice(), self.stack[deepest])
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self, targets: usize) {
+        if targets + BLOCK > self.places.len() {
+            self.fields.set_len(targets + BLOCK);
+            self.places.set_len(targets + BLOCK);
+        }
+    }
+
+    /// Makes a list of so many places from `start` on, and gives its end.
+    #[inline(always)]
+    fn complete<S: Simd>(
+        &mut self,
+        simd: S,
+        everyone: &Everyone,
+        start: usize,
+        len: usize,
+    ) -> usize {
+        let mut fields = self.fields.lanes_mut();
+        everyone.fetch(
+            simd,
+            (&mut self.places.as_mut_slice()[start..], len),
+            #[inline(always)]
+            |at, fetched| {
+                for (field, lanes) in fields.iter_mut().zip(fetched) {
+                    put(lanes, field, start + at);
+                }
+            },
+        );
+        start + len.next_multiple_of(width::<S>())
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.room.bytes()
+        self.fields.bytes() + self.places.bytes() + self.finds.bytes()
     }
 }
