@@ -9,7 +9,9 @@ use super::{Bundle, Job, Outcome, SCATTERED, Surroundings, Tracer};
 use crate::buffer::Buffer;
 use crate::lanes::*;
 use crate::obstacles::fan::FAN;
-use crate::obstacles::walls::{Brief, MOST_GROUPS, Near, Plan, Plans, rays_together};
+use crate::obstacles::walls::{
+    Brief, EYES, MOST_GROUPS, MOST_SIGHTINGS, Near, Plan, Plans, Standpoint, VECTORS,
+};
 use crate::tree::{Bounds, Link, MOST_BOXES, invert};
 
 /// A target with fewer rays than this does not repay the loading of a plan.
@@ -24,7 +26,7 @@ const BOXES_PER_WALLED: usize = 6;
 const BOXES_PER_WALLED_IN_A_TILE: usize = 2;
 
 /// How many bundles go through each step together.
-pub(super) const BUNDLES: usize = 64;
+pub(super) const BUNDLES: usize = EYES;
 
 /// A box's place in a plan takes the bits below this, and the number of its visit those above.
 const VISIT_SHIFT: u32 = 16;
@@ -40,11 +42,11 @@ pub(super) struct ByPlan {
     patience: u32,
     /// Whether the visits have one plan, whose other boxes outnumber its groups and so are in the cut.
     shares_boxes: bool,
-    /// The groups of walls near each visit, and the other boxes.
-    groups: Buffer<u32>,
+    /// Each visit's sightings of groups of walls, and its other boxes.
+    sightings: Buffer<u32>,
     boxes: Buffer<u32>,
-    /// One visit's walls are read while the last one's are tested.
-    near: [Near; 2],
+    standpoints: [Standpoint; BUNDLES],
+    near: Near,
 }
 
 /// A bundle, and the plan that serves it.
@@ -53,13 +55,12 @@ struct Visit {
     bounds: Bounds,
     eye: Vec3A,
     plan: Plan,
-    error: f32,
     is_cold: bool,
     bundle: u32,
     /// Where its outcomes start and end.
     fans: [u32; 2],
-    /// Where its groups start and end in `groups`.
-    groups: [u16; 2],
+    /// Where its sightings start and end.
+    sightings: [u16; 2],
 }
 
 impl Visit {
@@ -74,8 +75,33 @@ impl Visit {
     }
 
     #[inline(always)]
-    fn groups(&self) -> Range<usize> {
-        self.groups[0].into()..self.groups[1].into()
+    fn sightings(&self) -> Range<usize> {
+        self.sightings[0].into()..self.sightings[1].into()
+    }
+}
+
+/// Sorts bundles by how many vectors their rays take, so that the CPU can foresee the loops over those.
+#[derive(Default)]
+struct Sizes {
+    /// A bit for each bundle, and the two bits of its class.
+    all: u64,
+    low: u64,
+    high: u64,
+}
+
+impl Sizes {
+    #[inline(always)]
+    fn add(&mut self, bundle: usize, vectors: usize) {
+        let class = (vectors.min(VECTORS) % VECTORS) as u64;
+        self.all |= 1 << bundle;
+        self.low |= (class & 1) << bundle;
+        self.high |= (class >> 1) << bundle;
+    }
+
+    #[inline(always)]
+    fn classes(self) -> [u64; VECTORS] {
+        let Self { all, low, high } = self;
+        [low & !high, high & !low, high & low, all & !(high | low)]
     }
 }
 
@@ -88,14 +114,15 @@ impl ByPlan {
             wait: 0,
             patience: 0,
             shares_boxes: false,
-            groups: Buffer::with_room(2048),
+            sightings: Buffer::with_room(2048),
             boxes: Buffer::with_room(2048),
-            near: Default::default(),
+            near: Near::NONE,
+            standpoints: [Standpoint::default(); _],
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.plans.bytes() + self.groups.bytes() + self.boxes.bytes()
+        self.plans.bytes() + self.sightings.bytes() + self.boxes.bytes()
     }
 
     #[inline(always)]
@@ -107,18 +134,26 @@ impl ByPlan {
 
     #[inline(always)]
     fn cull<S: Simd>(&mut self, simd: S) {
-        let (view, groups, boxes) = (self.plans.reader(), &mut self.groups, &mut self.boxes);
-        (groups.len, boxes.len) = (0, 0);
-        for (visit, number) in self.visits[..self.len].iter_mut().zip(0..) {
-            let (plan, first) = (view(visit.plan), groups.len);
-            visit.error = Near::error(plan, visit.eye.into(), visit.bounds);
-            groups.len += plan.groups_within(simd, visit.bounds, groups.room(MOST_GROUPS));
-            visit.groups = [first as u16, groups.len as u16];
+        let Self { plans, visits, len, sightings, boxes, standpoints, .. } = self;
+        let view = plans.reader();
+        (sightings.len, boxes.len) = (0, 0);
+        for ((visit, standpoint), number) in visits[..*len].iter_mut().zip(standpoints).zip(0..) {
+            let (plan, first) = (view(visit.plan), sightings.len);
+            *standpoint = Standpoint::new(plan, visit.eye, visit.bounds);
+            sightings.len +=
+                plan.groups_within(simd, visit.bounds, number, sightings.room(MOST_GROUPS));
+            visit.sightings = [first as u16, sightings.len as u16];
+            if visit.is_cold {
+                plans.prefetch(&sightings[first..]);
+            }
             if !self.shares_boxes {
                 let room = boxes.room(MOST_BOXES);
                 boxes.len += plan.boxes_within(simd, visit.bounds, number << VISIT_SHIFT, room);
             }
         }
+        // The last fills up its vector.
+        let last = S::u32s::splat(simd, sightings.last().copied().unwrap_or(0));
+        put(last, sightings.room(0), 0);
     }
 }
 
@@ -127,6 +162,7 @@ impl Tracer {
     #[inline(always)]
     pub(super) fn trace_by_plans<S: Simd>(&mut self, simd: S, job: Job) {
         for first in (0..job.bundles.len()).step_by(BUNDLES) {
+            let first_fan = self.outcomes.len as u32;
             apart!(find_plans: simd, self.find_plans(simd, job, first));
             if self.by_plan.len == 0 {
                 continue;
@@ -134,7 +170,7 @@ impl Tracer {
             apart!(cull_walls: simd, self.by_plan.cull(simd));
             apart!(test_walls: simd, self.test_walls(simd, job));
             if self.by_plan.shares_boxes {
-                apart!(other_boxes: simd, self.trace_shared_boxes(simd, job));
+                apart!(other_boxes: simd, self.trace_shared_boxes(simd, job, first_fan));
             } else if self.by_plan.boxes.len > 0 {
                 apart!(other_boxes: simd, self.test_other_boxes(simd, job));
             }
@@ -153,19 +189,27 @@ impl Tracer {
             Some(false) => usize::MAX,
             None | Some(true) => 0,
         };
-        let (mut len, mut all, mut covered, mut blocked_by) = (0, Bounds::EMPTY, 0.0, u32::MAX);
-        for (bundle, number) in bundles.iter().zip(first as u32..) {
-            let fans = bundle.add_outcomes(number, &mut self.outcomes);
-            if bundle.len() < fewest {
-                fans.for_each(|fan| self.unplanned.push(fan));
-                continue;
+        let (mut starts, mut sizes) = ([self.outcomes.len as u32; BUNDLES + 1], Sizes::default());
+        for (bundle, at) in bundles.iter().zip(0..BUNDLES) {
+            let fans = bundle.add_outcomes((first + at) as u32, &mut self.outcomes);
+            starts[at + 1] = fans.end;
+            match bundle.len() {
+                rays if rays < fewest => fans.for_each(|fan| self.unplanned.push(fan)),
+                rays => sizes.add(at, rays.div_ceil(width::<S>())),
             }
-            let (visit, bounds) =
-                (&mut by_plan.visits[len % BUNDLES], bundle.bounds(simd, job.rays));
-            (visit.bounds, visit.eye) = (bounds, bundle.viewer.eye.into());
-            (visit.bundle, visit.fans) = (number, [fans.start, fans.end]);
+        }
+        let (mut len, mut all, mut covered, mut blocked_by) = (0, Bounds::EMPTY, 0.0, u32::MAX);
+        for alike in sizes.classes() {
+            for at in Bits(alike).map(|at| at % BUNDLES) {
+                let (visit, bundle) = (&mut by_plan.visits[len % BUNDLES], &bundles[at]);
+                (visit.bounds, visit.eye) =
+                    (bundle.bounds(simd, job.rays), bundle.viewer.eye.into());
+                (visit.bundle, visit.fans) = ((first + at) as u32, [starts[at], starts[at + 1]]);
+                (blocked_by, len) = (blocked_by & bundle.viewer.blocked_by.bits(), len + 1);
+            }
+        }
+        for &Visit { bounds, .. } in &by_plan.visits[..len] {
             (all, covered) = (all.union(bounds), covered + bounds.area());
-            (blocked_by, len) = (blocked_by & bundle.viewer.blocked_by.bits(), len + 1);
         }
         (by_plan.len, by_plan.shares_boxes) = (len, false);
         if len > 0 {
@@ -241,29 +285,27 @@ impl Tracer {
 
     #[inline(always)]
     fn test_walls<S: Simd>(&mut self, simd: S, Job { rays, .. }: Job) {
-        let ByPlan { plans, visits, len, groups, near, .. } = &mut self.by_plan;
-        let (view, visits, groups) = (plans.reader(), &visits[..*len], &groups[..]);
-        let outcomes = &mut self.outcomes.data[..];
-        for step in 0..=visits.len() {
-            if let Some(later) = visits.get(step + 2).filter(|later| later.is_cold) {
-                let plan = view(later.plan);
-                groups[later.groups()].iter().for_each(|&it| plan.prefetch_group(it));
+        let ByPlan { plans, visits, len, sightings, near, standpoints, .. } = &mut self.by_plan;
+        let (outcomes, mut taken, mut unsided) = (&mut self.outcomes.data[..], 0..0, 0);
+        for (number, (visit, &standpoint)) in visits[..*len].iter().zip(&*standpoints).enumerate() {
+            let own = visit.sightings();
+            if own.end > taken.end {
+                taken = own.start..sightings.len.min(own.start + MOST_SIGHTINGS);
+                let some = (&sightings.data[taken.start..], taken.len());
+                unsided = apart!(simd, near.take(simd, (plans, standpoints), some));
             }
-            if let Some(next) = visits.get(step) {
-                let (eye, groups) = (next.eye.into(), &groups[next.groups()]);
-                if !near[step % 2].take(simd, view(next.plan), groups, eye, next.error) {
-                    next.fans().for_each(|fan| self.unplanned.push(fan));
-                }
+            if unsided >> number & 1 == 1 || own.len() > MOST_SIGHTINGS {
+                visit.fans().for_each(|fan| self.unplanned.push(fan));
+                continue;
             }
-            let Some(visit) = visits.get(step.wrapping_sub(1)) else { continue };
-            let near = &near[(step - 1) % 2];
             for fan in visit.fans() {
                 let outcome = &mut outcomes[fan as usize];
                 let (first, count, mut maybe) = (outcome.first as usize, outcome.count as usize, 0);
                 for at in
-                    (0..FAN).step_by(rays_together::<S>()).take_while(|&at| at == 0 || at < count)
+                    (0..FAN).step_by(VECTORS * width::<S>()).take_while(|&at| at == 0 || at < count)
                 {
-                    let filtered = near.test(simd, rays, first + at, count - at);
+                    let own = own.start - taken.start..own.end - taken.start;
+                    let filtered = near.test(simd, (standpoint, own), rays, first + at, count - at);
                     (outcome.clear, maybe) =
                         (outcome.clear & !(filtered.sure << at), maybe | filtered.maybe << at);
                 }
@@ -277,8 +319,8 @@ impl Tracer {
 
     /// Traces the rays that the walls have left among the boxes that all the visits share.
     #[inline(always)]
-    fn trace_shared_boxes<S: Simd>(&mut self, simd: S, job: Job) {
-        let homes = self.by_plan.visits[0].fans[0]..self.outcomes.len as u32;
+    fn trace_shared_boxes<S: Simd>(&mut self, simd: S, job: Job, first_fan: u32) {
+        let homes = first_fan..self.outcomes.len as u32;
         self.in_batches(simd, job, (homes, 1), |tracer, batch| {
             tracer.trace_in_cut(simd, job, batch)
         });
@@ -321,11 +363,10 @@ fn test_upright<S: Simd>(simd: S, job: Job, link: Link, outcomes: &mut [Outcome]
     for outcome in outcomes {
         let (viewer, rays) =
             (job.bundles[outcome.bundle as usize].viewer, job.rays.fan(outcome.first as usize));
-        let count = FAN.min(outcome.count as usize).next_multiple_of(2 * width::<S>());
+        let count = FAN.min(outcome.count as usize);
         let filtered = part.test_upright(
             simd,
             (upright, &viewer),
-            // In pairs, since a branch between one vector and two would often be mispredicted.
             vectors(simd, count),
             #[inline(always)]
             |at| {

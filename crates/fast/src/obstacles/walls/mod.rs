@@ -11,7 +11,7 @@
 //!     test each wall that is left against all its rays at once
 //! ```
 //!
-//! Floors and roofs drop out, two triangles cost nine operations, and no bundle searches a tree. The
+//! Floors and roofs drop out, two triangles cost eight operations, and no bundle searches a tree. The
 //! other boxes, and any ray in doubt, are traced as if there were no lists. So this needs no
 //! precise test of its own. `docs/bounds.md` has the proofs.
 
@@ -21,8 +21,8 @@ mod plan;
 mod plans;
 mod survey;
 
-pub(super) use self::near::{Near, rays_together};
+pub(super) use self::near::{MOST_SIGHTINGS, Near, Standpoint, VECTORS};
 pub(super) use self::outline::{Outline, outlines};
-pub(super) use self::plan::{MOST_GROUPS, Plan};
+pub(super) use self::plan::{EYES, MOST_GROUPS, Plan};
 pub(super) use self::plans::Plans;
 pub(super) use self::survey::{Brief, Ring};

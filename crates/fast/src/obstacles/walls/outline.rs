@@ -160,7 +160,7 @@ impl Outline {
     }
 
     fn set_wall(&mut self, lane: usize, start: Vec2, end: Vec2, behind: f32) {
-        let fields = [start.x, start.y, end.x, end.y, behind];
+        let fields = [start.x, start.y, end.x - start.x, end.y - start.y, behind];
         (0..FIELDS)
             .for_each(|field| self.groups[lane / GROUP][field][lane % GROUP] = fields[field]);
     }

@@ -13,7 +13,7 @@ use crate::tree::{Bounds, Cut, Link, MOST_BOXES};
 pub(super) const GROUP: usize = 4;
 pub(in crate::obstacles) const MOST_GROUPS: usize = 240;
 
-/// A wall has the x and y of its start and of its end, clockwise if it is in a ring. Its last field
+/// A wall has the x and y of its start and of the way from there to its end, clockwise if it is in a ring. Its last field
 /// is its length times how far its ring reaches behind it. That is infinity if it is in none,
 /// [`WHOLE_RING`] if its group is all of its ring, and −∞ where there is no wall, which puts every eye
 /// behind it.
@@ -32,6 +32,16 @@ const MASKED: usize = 8192;
 pub(super) const WINDOW: usize = MASKED + BOX_BLOCK;
 
 const _: () = assert!((MOST_GROUPS + BLOCK) * (4 + GROUP * FIELDS) + 8 * MOST_BOXES <= MASKED);
+
+/// A *sighting* names a group of walls and one of so many eyes that it is near. It is the eye's
+/// number, plus this for every four numbers that come before the group in the ring of plans.
+pub(in crate::obstacles) const EYES: usize = 64;
+
+/// The group of a sighting.
+#[inline(always)]
+pub(super) fn sighted(ring: &[f32], sighting: u32) -> &[f32] {
+    &ring[sighting as usize / EYES * GROUP..][..GROUP * FIELDS]
+}
 
 /// Where a plan is, and how large its parts are.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,9 +93,9 @@ impl<'a> Draft<'a> {
     pub(super) fn add_group(&mut self, group: Group, bounds: [f32; 4]) {
         let lane = self.block(self.groups / BLOCK * BOUNDS_BLOCK + self.groups % BLOCK);
         (0..4).for_each(|field| lane[field * BLOCK] = bounds[field]);
-        self.groups += 1;
         let room = self.block(self.first_group + self.groups * GROUP * FIELDS);
         room[..GROUP * FIELDS].copy_from_slice(group.as_flattened());
+        self.groups += 1;
     }
 
     /// Adds so many of a cut's boxes, by their numbers.
@@ -97,12 +107,8 @@ impl<'a> Draft<'a> {
         boxes: impl Iterator<Item = usize>,
         count: usize,
     ) -> Plan {
-        let (first_group, size) = (self.first_group, GROUP * FIELDS);
-        // The group with no walls lies where a real one does, so that no eye is in line with it for nothing.
-        self.numbers.copy_within(first_group + size..first_group + 2 * size, first_group);
-        self.numbers[first_group + size - GROUP..][..GROUP].fill(f32::NEG_INFINITY);
-
-        let first_box = (first_group + (self.groups + 1) * size).next_multiple_of(BLOCK);
+        let first_group = self.first_group;
+        let first_box = (first_group + self.groups * GROUP * FIELDS).next_multiple_of(BLOCK);
         let end = first_box + count.div_ceil(BLOCK) * BOX_BLOCK;
         self.numbers[first_box..end].fill(f32::NEG_INFINITY);
         for (place, index) in boxes.enumerate() {
@@ -147,18 +153,12 @@ impl<'a> PlanView<'a> {
     /// How many groups of walls it has. Its boxes start less than a group after the last.
     #[inline(always)]
     pub(in crate::obstacles) fn groups(self) -> usize {
-        usize::from(self.plan.first_box - self.plan.first_group) / (GROUP * FIELDS) - 1
+        usize::from(self.plan.first_box - self.plan.first_group) / (GROUP * FIELDS)
     }
 
     #[inline(always)]
     fn block(self, at: usize) -> &'a [f32] {
         &self.numbers[at % MASKED..][..BOX_BLOCK]
-    }
-
-    /// The group at a place that [`groups_within`](Self::groups_within) gave.
-    #[inline(always)]
-    pub(super) fn group(self, place: u32) -> &'a [f32] {
-        self.block(place as usize)
     }
 
     /// Starts to load what says which walls and boxes are where.
@@ -170,22 +170,18 @@ impl<'a> PlanView<'a> {
         prefetch_at::<6, _>(self.numbers, self.plan.first_box.into());
     }
 
-    #[inline(always)]
-    pub(in crate::obstacles) fn prefetch_group(self, place: u32) {
-        prefetch_at::<2, _>(self.numbers, place as usize);
-    }
-
-    /// Writes the places of the groups within some bounds, and counts them. The first group
-    /// of a plan has no walls, and fills up the last vector.
+    /// Writes one eye's sightings of the groups within some bounds, and counts them.
     #[inline(always)]
     pub(in crate::obstacles) fn groups_within<S: Simd>(
         self,
         simd: S,
         Bounds { min, max }: Bounds,
-        places: &mut [u32],
+        eye: u32,
+        sightings: &mut [u32],
     ) -> usize {
-        let (empty, size) = (u32::from(self.plan.first_group), (GROUP * FIELDS) as u32);
-        let (mut next, mut len) = ((lane_numbers(simd) + 1) * size + empty, 0);
+        let first = (self.plan.start + u32::from(self.plan.first_group)) / GROUP as u32;
+        let (mut next, size, mut len) =
+            (S::u32s::splat(simd, first * EYES as u32 + eye), (FIELDS * EYES) as u32, 0);
         for block in 0..usize::from(self.plan.bounds_end) / BOUNDS_BLOCK {
             let block = self.block(block * BOUNDS_BLOCK);
             for at in vectors(simd, BLOCK) {
@@ -197,13 +193,12 @@ impl<'a> PlanView<'a> {
                     & high_x.simd_ge(min.x)
                     & high_y.simd_ge(min.y);
                 let keep = Keep::new(simd, overlaps);
-                put(keep.words(next), places, len);
+                put(keep.numbers() * size + next, sightings, len);
                 len += keep.count();
                 next += size * width::<S>() as u32;
             }
         }
-        put(S::u32s::splat(simd, empty), places, len);
-        len.next_multiple_of(width::<S>() / GROUP)
+        len
     }
 
     /// Writes the places of the other boxes that may be within some bounds, each with `tag` added,
@@ -220,6 +215,10 @@ impl<'a> PlanView<'a> {
         while first < usize::from(self.plan.size) {
             let block = self.block(first);
             for at in vectors(simd, BLOCK) {
+                // Unused lanes come last.
+                if block[3 * BLOCK + at] < 0.0 {
+                    break;
+                }
                 let (middle, half) = (triple(simd, block, at), triple(simd, block, at + 3 * BLOCK));
                 let keep = Keep::new(simd, bounds.overlaps_boxes(simd, middle, half));
                 put(keep.numbers() + (tag + (first + at) as u32), places, len);

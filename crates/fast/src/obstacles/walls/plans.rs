@@ -9,7 +9,7 @@ use glam::{Vec3, Vec3A};
 use tickproof_spec::Layers;
 use tickproof_spec::limits::MIN_MAGNITUDE;
 
-use super::plan::{Plan, PlanView, WINDOW};
+use super::plan::{EYES, GROUP, Plan, PlanView, WINDOW, sighted};
 use super::survey::{Brief, Survey};
 use crate::column::{Column, bytes};
 use crate::lanes::*;
@@ -40,6 +40,8 @@ const USUAL_SIZE: usize = 2048;
 /// In numbers: 4 KB, and 256 MB.
 const PAGE: usize = 1024;
 const LONGEST_RING: usize = 1 << 26;
+
+const _: () = assert!(2 * LONGEST_RING / GROUP <= u32::MAX as usize / EYES, "a sighting is a word");
 
 /// 1.5 × 2²³. Adding it to a number leaves the nearest whole one in the low bits.
 const ROUNDS: f32 = 12_582_912.0;
@@ -206,6 +208,17 @@ impl Plans {
         let is_cold = std::mem::replace(&mut tile.read, self.pass as u16) != self.pass as u16;
         let is_stopped_as_much = tile.blocked_by.bits() & !viewer.blocked_by.bits() == 0;
         (tile.bounds.holds(bounds) & is_stopped_as_much).then_some((tile.plan, is_cold))
+    }
+
+    #[inline(always)]
+    pub(super) fn ring(&self) -> &[f32] {
+        self.ring.as_slice()
+    }
+
+    /// Starts to load the groups of some sightings.
+    #[inline(always)]
+    pub(in crate::obstacles) fn prefetch(&self, sightings: &[u32]) {
+        sightings.iter().for_each(|&it| prefetch_at::<2, _>(sighted(self.ring(), it), 0));
     }
 
     /// Gives a way to read the plans that were found.

@@ -129,9 +129,9 @@ impl Survey {
                 _ if !is_heeded || !draft.has_room(WALLS / GROUP) => false,
                 Form::Cuboid(cuboid) => match cuboid.ring(slab) {
                     Some(Ring { x, y }) => {
-                        let next = |[a, b, c, d]: [f32; 4]| [b, c, d, a];
+                        let onward = |[a, b, c, d]: [f32; 4]| [b - a, c - b, d - c, a - d];
                         let (low, high) = (middle - half, middle + half);
-                        let group = [x, y, next(x), next(y), [WHOLE_RING; GROUP]];
+                        let group = [x, y, onward(x), onward(y), [WHOLE_RING; GROUP]];
                         draft.add_group(group, [low.x, low.y, high.x, high.y]);
                         true
                     }
