@@ -60,6 +60,8 @@ pub(in crate::obstacles) struct Plans {
     /// The pass in which the last plan was put at the ring's start.
     lap_began: u32,
     pass: u32,
+    /// Where this pass's first plan goes.
+    pass_began: usize,
     /// How many of the static obstacles' changes it has allowed for.
     known_changes: u64,
     survey: Survey,
@@ -117,7 +119,7 @@ pub(in crate::obstacles) struct Address {
 impl Plans {
     /// Drops the plans that are out of date, and makes room for batches of so many bundles.
     pub(in crate::obstacles) fn begin_pass(&mut self, world: Surroundings, bundles: usize) {
-        self.pass = self.pass.wrapping_add(1);
+        (self.pass, self.pass_began) = (self.pass.wrapping_add(1), self.free.start);
         let crowd = world.entities.iter().map(|roster| roster.len()).sum::<usize>();
         let (places, scale) = ((crowd / 4).max(64).next_power_of_two(), 1.0 / world.reach);
         let still_fits =
@@ -166,9 +168,11 @@ impl Plans {
 
     #[cold]
     fn free_more(&mut self, may_grow: bool) {
-        // It grows while it has room to spare, so that it need not in a steady frame.
-        let needed = self.free.start + self.headroom;
-        if may_grow && self.is_lap_short() && 3 * needed > 2 * self.ring.len() {
+        // A pass that draws many plans leaves room for half as many more, so that the few which
+        // follow in steady frames need none.
+        let (needed, drawn) =
+            (self.free.start + self.headroom, self.free.start.saturating_sub(self.pass_began));
+        if may_grow && self.is_lap_short() && needed + drawn / 2 > self.ring.len() {
             self.grow(2 * self.ring.len());
         } else if needed > self.ring.len() {
             (self.free, self.lap_began) = (0..0, self.pass);
