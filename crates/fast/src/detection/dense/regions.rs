@@ -15,7 +15,7 @@ use crate::detection::observers::Observers;
 use crate::lanes::*;
 
 /// Halving pays if it spares this many observers a look at all of a region's targets.
-const PRICE: f32 = 3.0;
+const PRICE: f32 = 4.0;
 
 /// A part is a region if it has at most one in so many of the observers of the region that it is in.
 const FAN_OUT: usize = 4;
