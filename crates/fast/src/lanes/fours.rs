@@ -53,7 +53,7 @@ pub(crate) fn shuffled<S: Simd>(simd: S, records: S::f32s, order: [usize; 4]) ->
 /// Interleaves each record of one vector with the same of another.
 #[inline(always)]
 pub(super) fn zip<S: Simd>(simd: S, a: S::f32s, b: S::f32s) -> [S::f32s; 2] {
-    let (is_even, low, high) = ((lane_numbers(simd) & 1).simd_eq(0), [0, 0, 1, 1], [2, 2, 3, 3]);
+    let (is_even, low, high) = (mask_of(simd, 0x5555), [0, 0, 1, 1], [2, 2, 3, 3]);
     [
         is_even.select(shuffled(simd, a, low), shuffled(simd, b, low)),
         is_even.select(shuffled(simd, a, high), shuffled(simd, b, high)),

@@ -40,7 +40,8 @@ pub(in crate::obstacles) const EYES: usize = 64;
 /// The group of a sighting.
 #[inline(always)]
 pub(super) fn sighted(ring: &[f32], sighting: u32) -> &[f32] {
-    &ring[sighting as usize / EYES * GROUP..][..GROUP * FIELDS]
+    let start = sighting as usize / EYES * GROUP;
+    &ring[start..start + GROUP * FIELDS]
 }
 
 /// Where a plan is, and how large its parts are.
