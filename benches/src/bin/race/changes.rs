@@ -25,7 +25,7 @@ pub(crate) fn run(options: &Options) -> Outcome {
     type Race = fn(&Options) -> Outcome;
     let races: [(&str, Race); 3] =
         [("truck", truck), ("streaming", streaming), ("rollback", rollback)];
-    let mut chosen = races.iter().filter(|(name, _)| name.contains(&options.only));
+    let mut chosen = races.iter().filter(|(name, _)| options.wants(name));
     chosen.try_for_each(|(_, race)| race(options))
 }
 

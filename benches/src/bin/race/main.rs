@@ -35,6 +35,12 @@ struct Options {
     quick: bool,
 }
 
+impl Options {
+    fn wants(&self, scene: &str) -> bool {
+        self.only.split('|').any(|part| scene.contains(part))
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Race {
     /// The engine against Embree, obvhs and parry3d

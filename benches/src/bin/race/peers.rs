@@ -64,15 +64,14 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         }),
     ];
     print_heading();
-    let is_wanted = |name: &str| options.only.split('|').any(|part| name.contains(part));
-    for (name, workload) in scenes.iter().filter(|(name, _)| is_wanted(name)) {
+    for (name, workload) in scenes.iter().filter(|(name, _)| options.wants(name)) {
         race(options, name, &workload());
     }
     for path in &options.levels {
         let scene = Scene::of_mesh(Level::read(path, Import::default())?.mesh().clone());
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         for (name, targets) in [(name.to_string(), 2000), (format!("{name}, 40 targets"), 40)] {
-            if is_wanted(&name) {
+            if options.wants(&name) {
                 race(options, &name, &Workload::walk(&scene, [2000, targets], 12.0, frames));
             }
         }

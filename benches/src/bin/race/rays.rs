@@ -26,7 +26,7 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         ("town as boxes".to_owned(), Scene::town(Town::default())),
         ("three storeys".to_owned(), Scene::interior(EYES)),
     ];
-    scenes.retain(|(name, _)| name.contains(&options.only));
+    scenes.retain(|(name, _)| options.wants(name));
     for path in &options.levels {
         let scene = Scene::of_mesh(Level::read(path, Import::default())?.mesh().clone());
         scenes.push((path.display().to_string(), scene));

@@ -47,15 +47,15 @@ pub(crate) fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         "{:<46}{:>10}{:>10}{:>8}{:>11}{:>8}{:>6}",
         "", "ms", "worst", "× town", "rays", "ns/ray", "MB"
     );
-    for (name, workload) in variations.iter().filter(|(name, _)| name.contains(&options.only)) {
+    for (name, workload) in variations.iter().filter(|(name, _)| options.wants(name)) {
         race(options, name, &plain, &workload(), &Threads::Off);
     }
-    if "bodies".contains(&options.only) {
+    if options.wants("bodies") {
         let (name, bare) = ("bodies: 3,000 × 3,000 against none", crowd(3000, frames));
         race(options, name, &bare, &crowd(3000, frames).with_bodies(), &Threads::Off);
     }
     let pool = Arc::new(ThreadPoolBuilder::new().num_threads(2).build()?);
-    if "threads".contains(&options.only) {
+    if options.wants("threads") {
         let (mesh, threads) = (mesh_town(), Threads::Pool(pool.clone()));
         race(options, "threads: 2, called from outside the pool", &plain, &plain, &threads);
         race(options, "threads: 2, town as a mesh against itself", &mesh, &mesh, &threads);
