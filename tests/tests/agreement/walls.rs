@@ -238,6 +238,61 @@ fn wall_lists_block_as_their_triangles_do() {
     ));
 }
 
+/// Rounding may put such an eye on the wrong side of the wall, whose end still fills some of its view.
+#[test]
+fn an_eye_just_past_the_end_of_a_wall_sees_along_it() {
+    let choices = &mut Choices::from_seed(setting("TICKPROOF_SEED", 0).into());
+    let (rounds, mut seen) = (setting("TICKPROOF_WALLS", 1500) / 10, 0);
+    for round in 0..rounds {
+        let (mut worlds, along) =
+            (new_worlds(choices), Vec2::from_angle(choices.between(0.0, 7.0)));
+        worlds.1.force_paths(Forced { path: Some(Path::Dense), walls: Some(true) });
+        let mut ends = [Vec2::ZERO, 20.0 * along];
+        choices.shuffle(&mut ends);
+        let corners = ends.iter().flat_map(|end| [end.extend(0.0), end.extend(3.0)]).collect();
+        let wall = Obstacle::mesh(Mesh::new(corners, vec![[0, 1, 2], [3, 2, 1]]).unwrap());
+        on_both!(worlds.set_obstacle(100, wall));
+        // One ray at a time, since a doubt about another would have this one traced again too.
+        for _ in 0..TARGETS {
+            let past = choices.pick(&[1e-4, 1e-3, 1e-2, 5.0, 11.0]);
+            let eye = along.rotate(vec2(-past, choices.between(-2e-6, 2e-6)));
+            let observer = Observer::new(eye.extend(1.5)).with_sight(Sight::cone(360.0, 30.0));
+            on_both!(worlds.set_observer(0, observer));
+            let way = (along * past * choices.between(-0.5, 2.0) - eye).normalize();
+            let target = Target::new((eye + way * choices.pick(&[15.0, 15.0, -5.0])).extend(1.5));
+            on_both!(worlds.set_target(1, target));
+            seen += agree(&mut worlds, round);
+        }
+    }
+    let rays = (rounds * TARGETS) as usize;
+    assert!(seen > rays / 5 && seen < rays * 4 / 5, "{seen} of {rays} are clear");
+}
+
+/// The walls near a batch of eyes are taken so many at a time, and one eye may have more than that.
+#[test]
+fn any_number_of_pillars_may_stand_near_an_eye() {
+    let choices = &mut Choices::from_seed(setting("TICKPROOF_SEED", 0).into());
+    for pillars in [15, 17, 33, 127, 128, 129, 200] {
+        let mut worlds = new_worlds(choices);
+        worlds.1.force_paths(Forced { path: Some(Path::Dense), walls: Some(true) });
+        let mut place =
+            |within: f32| Vec2::from([(); 2].map(|()| choices.between(-within, within)));
+        for id in 1000..1000 + pillars {
+            let pillar = Obstacle::cuboid(place(10.0).extend(1.5), Vec3::new(0.1, 0.2, 1.5));
+            on_both!(worlds.set_obstacle(id, pillar));
+        }
+        for id in 0..100 {
+            let sight = Sight::cone(360.0, if id % 2 == 0 { 40.0 } else { 6.0 });
+            let observer = Observer::new(place(3.0).extend(1.7)).with_sight(sight);
+            on_both!(worlds.set_observer(id, observer));
+            let target = Target::new(place(14.0).extend(1.2));
+            on_both!(worlds.set_target(100 + id, target));
+        }
+        let seen = agree(&mut worlds, pillars);
+        assert!((500..5500).contains(&seen), "{seen} are seen among {pillars} pillars");
+    }
+}
+
 #[test]
 fn kept_plans_follow_changes_to_the_level_and_the_crowd() {
     let choices = &mut Choices::from_seed(setting("TICKPROOF_SEED", 0).into());

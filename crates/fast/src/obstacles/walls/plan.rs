@@ -13,10 +13,10 @@ use crate::tree::{Bounds, Cut, Link, MOST_BOXES};
 pub(super) const GROUP: usize = 4;
 pub(in crate::obstacles) const MOST_GROUPS: usize = 240;
 
-/// A wall has the x and y of its start and of the way from there to its end, clockwise if it is in a ring. Its last field
-/// is its length times how far its ring reaches behind it. That is infinity if it is in none,
-/// [`WHOLE_RING`] if its group is all of its ring, and −∞ where there is no wall, which puts every eye
-/// behind it.
+/// A wall has the x and y of its start and of the way to its end, clockwise if it is in a ring. Its
+/// last field is its length times how far its ring reaches behind it. That is infinity if it is in
+/// none, [`WHOLE_RING`] if its group is all of its ring, and −∞ where there is no wall, which puts
+/// every eye behind it.
 pub(super) const FIELDS: usize = 5;
 pub(super) const WHOLE_RING: f32 = 0.0;
 pub(super) type Group = [[f32; GROUP]; FIELDS];

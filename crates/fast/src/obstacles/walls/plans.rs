@@ -316,3 +316,21 @@ impl Plans {
         bytes(&self.tiles) + self.ring.bytes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_half_full_ring_grows_in_a_busy_pass_and_not_for_a_straggler() {
+        let ring_after = |pass_began: usize| {
+            let mut plans =
+                Plans { headroom: 1000, free: 1500..1500, pass_began, ..Plans::default() };
+            plans.grow(3000);
+            plans.make_room(true);
+            assert!(plans.free.len() >= plans.headroom);
+            plans.ring.len()
+        };
+        assert_eq!([0, 1490].map(ring_after), [6000, 3000]);
+    }
+}
