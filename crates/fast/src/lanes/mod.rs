@@ -113,7 +113,7 @@ pub(crate) fn whole_vectors<S: Simd>(_: S, count: usize) -> impl Iterator<Item =
     })
 }
 
-/// The same two at a time, for loops in which a branch between one and two would often be mispredicted.
+/// [`vectors`] two at a time, for loops in which a branch between one and two would often be mispredicted.
 #[inline(always)]
 pub(crate) fn pairs_of_vectors<S: Simd>(_: S, count: usize) -> impl Iterator<Item = [usize; 2]> {
     let width = width::<S>();

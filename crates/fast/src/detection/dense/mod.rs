@@ -67,10 +67,10 @@ impl Room {
     fn update<S: Simd>(&mut self, simd: S, pass: &Context, number: u64) {
         if std::mem::replace(&mut self.pass, number) != number {
             apart!(stage_index: simd, {
-                            self.everyone.update(pass.targets);
-            self.shortlists.update(simd, &self.everyone);
-                            self.poses.update(simd, pass.observers);
-                        });
+                self.everyone.update(pass.targets);
+                self.shortlists.update(simd, &self.everyone);
+                self.poses.update(simd, pass.observers);
+            });
         }
     }
 

@@ -100,7 +100,8 @@ impl Near {
         unsided
     }
 
-    /// Which of the first [`VECTORS`] of some rays the walls of some of the sightings that it took block. Bits past the last mean nothing.
+    /// Which of the first [`VECTORS`] of some rays are blocked by the walls of some sightings that
+    /// it took. Bits past the last mean nothing.
     #[inline(always)]
     pub(in crate::obstacles) fn test<S: Simd>(
         &self,
